@@ -129,13 +129,3 @@ def draw_mask(rng: np.random.Generator, rows: int, width: int, rate: float) -> N
     """False with probability `rate`. Sixteen random bits an entry cost a fifth of a float."""
     draws = rng.bit_generator.random_raw(-(-rows * width // 4)).view(np.uint16)
     return (draws[: rows * width] >= min(round(rate * 2**16), 2**16 - 1)).reshape(rows, width)
-
-
-def create_ops(device: str) -> Ops:
-    if device == "cpu":
-        from sentitree.engine.kernel import KernelOps
-
-        return KernelOps()
-    from sentitree.engine.twin import TorchOps
-
-    return TorchOps(device)

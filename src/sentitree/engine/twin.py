@@ -54,12 +54,8 @@ class TorchOps:
     @contextmanager
     def batch(self, *, learning: bool) -> Iterator[None]:
         self._penalties = []
-        torch.set_flush_denormal(True)
-        try:
-            with torch.set_grad_enabled(learning):
-                yield
-        finally:
-            torch.set_flush_denormal(False)
+        with denormals_flushed(), torch.set_grad_enabled(learning):
+            yield
 
     def rows(self, table: Tensor, indices: Indices) -> Tensor:
         return functional.embedding(self._index(indices), table, sparse=True)
@@ -151,20 +147,36 @@ class TorchOps:
     def update(self, scale: float, decay: float) -> None:
         for w, weight in self._weights.items():
             state = self._state[w]
-            grad = torch.zeros_like(w) if w.grad is None else w.grad
-            rows: Tensor | slice = slice(None)
-            if grad.is_sparse:
-                grad = grad.coalesce()
-                rows, grad = grad.indices()[0], grad.values()
-            elif weight.l2:
-                grad = grad + weight.l2 * w
-                grad.diagonal().sub_(weight.l2 * weight.anchor)
-            grad = grad * scale
-            state["accumulator"][rows] += grad.square()
-            w[rows] -= weight.step * grad / state["accumulator"][rows].sqrt()
-            w.grad = None
+            adagrad(w, state["accumulator"], weight.step, weight.l2, weight.anchor, scale)
             if "average" in state:
                 state["average"].lerp_(w, 1 - decay)
 
     def _index(self, indices: NDArray[np.integer]) -> Tensor:
         return torch.as_tensor(indices, dtype=torch.long, device=self._device)
+
+
+@torch.no_grad()
+def adagrad(
+    w: Tensor, accumulator: Tensor, step: float, l2: float, anchor: float = 0, scale: float = 1
+) -> None:
+    """One step, which uses up `w.grad`. Of a table, only the rows read move or are penalised."""
+    grad, w.grad = torch.zeros_like(w) if w.grad is None else w.grad, None
+    rows: Tensor | slice = slice(None)
+    if grad.is_sparse:
+        grad = grad.coalesce()
+        rows, grad = grad.indices()[0], grad.values()
+    grad = grad.add(w[rows], alpha=l2)
+    if anchor:
+        grad.diagonal().sub_(l2 * anchor)
+    accumulator[rows] += grad.mul_(scale).square()
+    w[rows] -= step * grad / accumulator[rows].sqrt()
+
+
+@contextmanager
+def denormals_flushed() -> Iterator[None]:
+    """Gradients that fade down a tree reach the numbers on which a CPU is many times slower."""
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)

@@ -9,9 +9,10 @@ from torch.nn import functional
 
 from sentitree.data.treebank import Floats, Indices, Treebank
 from sentitree.engine.k_max import Sizes, k_max
+from sentitree.engine.twin import denormals_flushed
 from sentitree.models.base import Arrays
 from sentitree.models.phrases import Phrases, distinct_phrases, labelled_phrases
-from sentitree.models.torch_model import TorchModel, denormals_flushed, uniform
+from sentitree.models.torch_model import TorchModel, uniform
 from sentitree.settings.baselines import DcnnSettings
 
 LAYERS = ((10, 6), (7, 12))  # the filters' span, and the number of feature maps

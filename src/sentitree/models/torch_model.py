@@ -3,7 +3,6 @@
 import math
 from abc import abstractmethod
 from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import Any, TypeVar
 
 import numpy as np
@@ -13,6 +12,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from sentitree.data.treebank import NO_LABEL, Indices, Treebank
+from sentitree.engine.twin import adagrad, denormals_flushed
 from sentitree.models.base import Arrays, Model
 from sentitree.models.vocabulary import lower_case_vocabulary
 from sentitree.settings.baselines import AdaGradSettings
@@ -55,32 +55,10 @@ class TorchModel(Model[Settings]):
                     return math.nan
                 labelled += int(np.count_nonzero(labels != NO_LABEL))
                 (loss / self.settings.batch_size).backward()
-                self._update()
+                for name, weight in self.weights.items():
+                    if weight.grad is not None:  # a batch of one-word trees composes nothing
+                        adagrad(weight, self._squares[name], *self.step_and_penalty(name))
         return total / max(labelled, 1)
-
-    @torch.no_grad()
-    def _update(self) -> None:
-        """One AdaGrad step. Of a table of words, only the batch's rows move or are penalised."""
-        for name, weight in self.weights.items():
-            gradient, weight.grad = weight.grad, None
-            if gradient is None:  # a batch of one-word trees composes nothing
-                continue
-            squares = self._squares[name]
-            if gradient.is_sparse:
-                gradient = gradient.coalesce()
-                rows = gradient.indices()[0]
-                moved, summed = weight.index_select(0, rows), squares.index_select(0, rows)
-                self._descend(name, moved, summed, gradient.values())
-                weight.index_copy_(0, rows, moved)
-                squares.index_copy_(0, rows, summed)
-            else:
-                self._descend(name, weight, squares, gradient)
-
-    def _descend(self, name: str, weight: Tensor, squares: Tensor, gradient: Tensor) -> None:
-        step, l2 = self.step_and_penalty(name)
-        gradient.add_(weight, alpha=l2)
-        squares.addcmul_(gradient, gradient)
-        weight.addcmul_(gradient.mul_(-step), squares.rsqrt())
 
     def step_and_penalty(self, name: str) -> tuple[float, float]:
         return self.settings.step, self.settings.l2
@@ -123,16 +101,6 @@ class TorchModel(Model[Settings]):
 
 def uniform(rng: np.random.Generator, fan_in: float, shape: tuple[int, ...]) -> NDArray[np.float64]:
     return rng.uniform(-1, 1, shape) / math.sqrt(fan_in)
-
-
-@contextmanager
-def denormals_flushed() -> Iterator[None]:
-    """Gradients that fade down a tree reach the numbers on which a CPU is many times slower."""
-    torch.set_flush_denormal(True)
-    try:
-        yield
-    finally:
-        torch.set_flush_denormal(False)
 
 
 def _arrays(tensors: dict[str, Tensor]) -> Arrays:

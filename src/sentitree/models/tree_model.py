@@ -11,7 +11,8 @@ from torch import Tensor
 
 from sentitree.data.forest import Forest, ordered_batches, shuffled_batches
 from sentitree.data.treebank import Floats, Indices, Treebank
-from sentitree.models.torch_model import Settings, TorchModel, denormals_flushed
+from sentitree.engine.twin import denormals_flushed
+from sentitree.models.torch_model import Settings, TorchModel
 from sentitree.models.vocabulary import WordRows
 
 _NODES_TO_PREDICT_AT_ONCE = 4000

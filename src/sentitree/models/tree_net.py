@@ -10,7 +10,8 @@ import numpy as np
 
 from sentitree.data.forest import Forest, ordered_batches, shuffled_batches
 from sentitree.data.treebank import NO_LABEL, Floats, Indices, Treebank
-from sentitree.engine.ops import Ops, Value, Weight, create_ops
+from sentitree.engine.backends import create_ops
+from sentitree.engine.ops import Ops, Value, Weight
 from sentitree.models.base import Arrays, Model, Settings
 from sentitree.models.vocabulary import WordRows
 
