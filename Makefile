@@ -33,5 +33,5 @@ setup: $(INSTALLED)
 
 $(INSTALLED): pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	.venv/bin/python -m pip install --quiet $(PIP_OPTIONS) --constraint constraints.txt --editable ".[dev]"
+	.venv/bin/python -m pip install --quiet $(PIP_OPTIONS) --constraint constraints.txt --editable ".[context,dev]"
 	touch $@

@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 from sentitree.data.hub import fetch_token_table
 from sentitree.data.vectors import WordVectors, sources
 from sentitree.data.vectors.subset import subset_vectors
+from sentitree.data.vectors.token_table import TokenTable
 from sentitree.errors import InputError
 from sentitree.files import file_sha256
 from sentitree.settings.sources import DEFAULT_VECTORS, HubTable
@@ -80,6 +81,21 @@ def test_a_words_bytes_do_not_depend_on_its_company_on_threads_or_on_storing(fit
         stored = WordVectors.load(tmp_path / "stored")
         assert np.array_equal(np.concatenate([stored.lookup([word]) for word in WORDS]), together)
         assert np.array_equal(stored.lookup(WORDS[::-1] * 9)[-len(WORDS) :], together[::-1])
+
+
+def test_either_version_of_tokenizers_neither_pads_nor_cuts_nor_reads_special_tokens(tmp_path):
+    """.ci/run repeats this file under the version that constraints.txt does not pin."""
+    place_model(tmp_path / "model")
+    tokenizer = json.loads((tmp_path / "model/tokenizer.json").read_text())
+    tokenizer["model"]["vocab"]["ab"] = len(TOKENS)
+    flags = dict.fromkeys(("single_word", "lstrip", "rstrip", "normalized"), False)
+    tokenizer["added_tokens"] = [{"id": len(TOKENS), "content": "ab", "special": True, **flags}]
+    cut = {"direction": "Right", "max_length": 2, "strategy": "LongestFirst", "stride": 0}
+    pad = {"direction": "Right", "pad_id": 0, "pad_type_id": 0, "pad_token": "?"}
+    tokenizer |= {"truncation": cut, "padding": {"strategy": {"Fixed": 9}, **pad}}
+    table = TokenTable(np.concatenate([ROWS, ROWS[:1]]), json.dumps(tokenizer).encode())
+    (directions,) = table.directions(["cabin", "a"])
+    np.testing.assert_allclose(directions, mean_rows(["cabin", "a"]), atol=1e-6)
 
 
 def test_any_string_gets_a_finite_vector(fit):

@@ -34,11 +34,17 @@ class TokenTable:
 
     @cached_property
     def tokenizer(self) -> Any:
+        """Under tokenizers 1.0 or under 0.23, which transformers needs."""
         from tokenizers import Tokenizer
 
         tokenizer = Tokenizer.from_str(self.tokenizer_json.decode())
-        tokenizer.padding = tokenizer.truncation = None
-        return tokenizer.compile()
+        if hasattr(tokenizer, "compile"):
+            tokenizer.padding = tokenizer.truncation = None
+            return tokenizer.compile()
+        tokenizer.no_padding()
+        tokenizer.no_truncation()
+        tokenizer.encode_special_tokens = True
+        return tokenizer
 
     def directions(self, words: Sequence[str]) -> Iterator[Doubles]:
         """Blocks of (words, width): the mean of each word's sub-word rows, at length 1."""
@@ -54,7 +60,9 @@ class TokenTable:
     def _tokens(self, word: str) -> list[int]:
         text = " " + unescape(word[:MAX_WORD_CHARACTERS]).lower()
         text = text.encode(errors="replace").decode()  # the tokenizer refuses a lone surrogate
-        return self.tokenizer.encode(text, add_special_tokens=False, encode_special_tokens=True).ids
+        is_set = getattr(self.tokenizer, "encode_special_tokens", False)  # 1.0 takes it in the call
+        options = {} if is_set else {"encode_special_tokens": True}
+        return self.tokenizer.encode(text, add_special_tokens=False, **options).ids
 
     def write(self, folder: Path) -> None:
         save_file({"rows": self.rows}, folder / _TABLE)
