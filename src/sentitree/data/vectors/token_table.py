@@ -37,7 +37,7 @@ class TokenTable:
         """Under tokenizers 1.0 or under 0.23, which transformers needs."""
         from tokenizers import Tokenizer
 
-        tokenizer = Tokenizer.from_str(self.tokenizer_json.decode())
+        tokenizer: Any = Tokenizer.from_str(self.tokenizer_json.decode())
         if hasattr(tokenizer, "compile"):
             tokenizer.padding = tokenizer.truncation = None
             return tokenizer.compile()
