@@ -22,7 +22,7 @@ SAVED_AS = {
     "one line": CLEAN.replace("\n", " ").encode(),
     "no spaces between brackets": CLEAN.replace(" (", "(").encode(),
     "wrapped": "".join(f"( {line} )\n" for line in CLEAN.split("\n")[:-1]).encode(),
-    "compressed": gzip.compress(CLEAN.encode()),
+    "compressed": gzip.compress(CLEAN.encode(), mtime=0),
 }
 
 
@@ -70,8 +70,8 @@ def test_binarizing_branches_right_and_keeps_the_top_label(tmp_path, given, expe
         ("(1 so (2 bad))\n", "line 1: 'so' has no bracket of its own"),
         ("(1 (2) (2 a))\n", r"line 1: the node \(2\) has no word"),
         ("\n \n", "line 1: the file holds no trees"),
-        (gzip.compress(CLEAN.encode())[:-12], "cannot be read"),
-        (gzip.compress(b"a")[:10] + b"\xff" * 50, "cannot be read"),
+        (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
+        (gzip.compress(b"a", mtime=0)[:10] + b"\xff" * 50, "cannot be read"),
         pytest.param("(1\n" * (MAX_TREE_NODES + 1), "more than 200,000 nodes", id="huge tree"),
         pytest.param("x" * (MAX_LINE_CHARACTERS + 1), "line is longer than", id="huge line"),
     ],

@@ -72,7 +72,7 @@ FORMS = {
     "spaces in a word": text([". . . 9 9 9", *ROWS, "a b 9 9 9"]),
     "a word twice": text([*ROWS, "a 9 9 9"], header="6 3"),
     "binary": binary(),
-    "Google News": gzip.compress(binary(end=b"")),
+    "Google News": gzip.compress(binary(end=b""), mtime=0),
     "a word cut inside a character": binary({"na\udcc3": [9, 9, 9], **ENTRIES}),
     "bzip2": bz2.compress(text()),
     "xz": lzma.compress(binary()),
@@ -106,8 +106,8 @@ REFUSED = {
     "line 2: this is neither a header": b"\n" + text().replace(b" ", b","),
     "line 1: this is UTF-16": text().decode().encode("utf-16"),
     "holds 2 files": zipped(text(), text()),
-    "cannot be unpacked": gzip.compress(binary())[:-12],
-    "cannot be (read|unpacked)": gzip.compress(binary())[:10] + b"\xff" * 50,
+    "cannot be unpacked": gzip.compress(binary(), mtime=0)[:-12],
+    "cannot be (read|unpacked)": gzip.compress(binary(), mtime=0)[:10] + b"\xff" * 50,
 }
 
 
