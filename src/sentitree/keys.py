@@ -11,7 +11,7 @@ from typing import Any
 PACKAGE = Path(__file__).parent
 
 # Code that cannot change a result. Settings enter a key by their typed values.
-_UNKEYED = {"errors", "folders", "keys", "limits", "progress", "settings"}
+_UNKEYED = {"errors", "folders", "keys", "limits", "progress", "revisions", "settings"}
 _UNKEYED |= {"training.checkpoint", "training.messages"}
 _IGNORED_FIELDS = {"annotation", "returns", "kind", "type_comment", "type_ignores"}
 

@@ -42,7 +42,9 @@ class Inputs:
                         f"brings its own; name your file as data.train, or set data.{name} to null"
                     )
             corpus = self._corpus(data.train)
-            return self._steps.add("trees", data.train, "stages.corpora:binarize", corpus=corpus)
+            return self._steps.add(
+                "trees", data.train, "stages.corpora:binarize", unit="corpus", corpus=corpus
+            )
         named = {"train": data.train, "dev": data.dev, "test": data.test}
         files = {split: _user_file(f"data.{split}", name) for split, name in named.items() if name}
         parser = None
@@ -54,6 +56,7 @@ class Inputs:
             "trees",
             self.data_name,
             "stages.binarize:build_splits",
+            unit="text files" if parser else "tree files",
             files=files,
             settings=data.model_copy(update={"train": "", "dev": None, "test": None}),
             parser=parser,
@@ -73,6 +76,7 @@ class Inputs:
             "parser",
             "parser",
             "stages.parser:build_parser",
+            unit="parser",
             settings=settings.model_copy(update={"trees": None}),
             train=train,
             dev=dev,
@@ -89,6 +93,7 @@ class Inputs:
             "vectors",
             self.vectors_name + (" for the analyses" if words else ""),
             "stages.subset:build_vectors",
+            unit="subset",
             source=self._vector_source,
             trees=self.trees.path,
             words=words,
@@ -124,6 +129,7 @@ class Inputs:
             "downloads",
             source,
             "stages.download:download_table",
+            unit="download",
             name=name,
             table=downloads.tables[name],
             folders=self._folders,
@@ -133,7 +139,9 @@ class Inputs:
         if name == "sst":
             return self._download(name, "stages.download:download_treebank")
         sentences = self._params.data.demo_sentences
-        return self._steps.add("downloads", name, "stages.demo:generate", sentences=sentences).path
+        return self._steps.add(
+            "downloads", name, "stages.demo:generate", unit="demo", sentences=sentences
+        ).path
 
     def _download(self, name: str, function: str) -> Path:
         if name not in self._params.downloads.files:
@@ -143,6 +151,7 @@ class Inputs:
             "downloads",
             name,
             function,
+            unit="download",
             code=[remote.sha256],  # the content, wherever it comes from
             remote=Unkeyed(remote),
             folders=self._folders,

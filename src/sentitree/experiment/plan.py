@@ -15,9 +15,10 @@ from sentitree.experiment.grid import Contest
 from sentitree.experiment.inputs import Inputs
 from sentitree.experiment.steps import Step, Steps, Unkeyed
 from sentitree.files import file_sha256
-from sentitree.keys import PACKAGE, code_key
+from sentitree.keys import PACKAGE
 from sentitree.report.analysis_words import analysis_words
 from sentitree.report.results import Entry, Point, Results
+from sentitree.revisions import revision, unit_of
 from sentitree.settings.loading import load_params
 from sentitree.settings.models import DrnnSettings, ModelSettings, PretrainedSettings
 from sentitree.settings.registry import MODELS
@@ -154,7 +155,8 @@ class Plan:
                 "runs",
                 grid.label(settings),
                 "stages.train:train_run",
-                code=[code_key(settings.implementation.partition(":")[0])],
+                code=[revision(unit_of(type(settings)))],
+                unit="train",
                 settings=settings,
                 trees=self.inputs.trees.path,
                 vectors=vectors,

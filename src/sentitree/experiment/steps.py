@@ -14,6 +14,7 @@ from pydantic import BaseModel
 from sentitree.files import atomic_file, file_sha256
 from sentitree.folders import MANIFEST, Folder
 from sentitree.keys import code_key, key_of
+from sentitree.revisions import keyed_values, revision
 
 DOWNLOAD = "download"  # the kind of folder whose files other steps name one by one
 
@@ -60,13 +61,21 @@ class Steps:
         self.user_files: dict[Path, str] = {}  # the files that are no step's, and their sha256
 
     def add(
-        self, folder: str, label: str, function: str, /, code: Iterable[str] = (), **arguments: Any
+        self,
+        folder: str,
+        label: str,
+        function: str,
+        /,
+        code: Iterable[str] = (),
+        unit: str | None = None,
+        **arguments: Any,
     ) -> Step:
         """`function` is relative to the package. `code` names what it reads without importing."""
         function = f"sentitree.{function}"
         needs: dict[Step, None] = {}
         described = self._describe(arguments, needs)
-        key = key_of(function, code_key(function.partition(":")[0]), list(code), described)
+        own = revision(unit) if unit else code_key(function.partition(":")[0])
+        key = key_of(function, own, list(code), described)
         step = Step(label, function, arguments, self.store / folder / key, tuple(needs))
         return self.by_key.setdefault(key, step)
 
@@ -86,7 +95,7 @@ class Steps:
                     return [step.key, member]
             return self.content_of(value)
         if isinstance(value, BaseModel):
-            return value.model_dump(mode="json")
+            return keyed_values(value)
         if is_dataclass(value):
             value = {field.name: getattr(value, field.name) for field in fields(value)}
         if isinstance(value, dict):

@@ -9,9 +9,10 @@ import numpy as np
 
 from sentitree.data.treebank import Treebank
 from sentitree.data.trees import LEAF, Tree
-from sentitree.keys import code_key, key_of
+from sentitree.keys import key_of
 from sentitree.models.base import Arrays, Vectors
 from sentitree.progress import note
+from sentitree.revisions import revision
 from sentitree.settings.parser import ParserSettings
 from sentitree.text.bracketing import bracket_f1
 from sentitree.text.parser import MAX_SENTENCE_WORDS, Parser
@@ -48,7 +49,7 @@ def train_parser(
     key = key_of(
         [settings.width, settings.seed, bank.digest(), dev_bank.digest()],
         hashlib.sha256(features.tobytes()).hexdigest(),
-        code_key(SpanLearner.__module__),
+        revision("parser checkpoint"),
     )
     path = scratch / key / "checkpoint.safetensors"
     trained, latest = _resume(path, settings.epochs)

@@ -11,8 +11,9 @@ from typing import Any
 import numpy as np
 
 from sentitree.data.treebank import Treebank
-from sentitree.keys import code_key, key_of
+from sentitree.keys import key_of
 from sentitree.models.base import Arrays, Model
+from sentitree.revisions import keyed_values, revision, unit_of
 from sentitree.settings.models import ModelSettings
 from sentitree.training.checkpoint import load_checkpoint, save_checkpoint
 from sentitree.training.metrics import score
@@ -97,8 +98,9 @@ def _run_epoch(model: Model[Any], train: Treebank, dev: Treebank, number: int) -
 
 def checkpoint_path(scratch: Path, model: Model[Any], train: Treebank, dev: Treebank) -> Path:
     """Named after what training reads, however that was made, and not after when it stops."""
-    settings = model.settings.model_dump(exclude={"epochs", "patience"})
-    code = code_key(__name__, model.settings.implementation.partition(":")[0])
+    settings = keyed_values(model.settings)
+    del settings["epochs"], settings["patience"]
+    code = revision(f"{unit_of(type(model.settings))} checkpoint")
     vectors = None
     if model.vectors is not None:
         matrix = model.vectors.lookup([*train.vocabulary, *dev.vocabulary])

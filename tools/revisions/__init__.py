@@ -1,0 +1,1 @@
+"""Renewing the revisions lock: `make lock`. docs/development.md explains it."""

@@ -1,0 +1,112 @@
+"""Comparing today's code with the reference numbers, and writing the lock that follows."""
+
+import contextlib
+import io
+import json
+import tempfile
+from collections.abc import Collection, Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from sentitree.errors import InputError
+from sentitree.files import atomic_file
+from sentitree.keys import key_of
+from sentitree.revisions import LOCK, code_of, units
+from sentitree.settings import params  # noqa: F401 (defines every class of settings)
+from sentitree.settings.base import Section
+from tools.revisions.numbers import Numbers, differences
+
+REFERENCES = Path(__file__).with_name("references.json")
+
+
+def probe(unit: str) -> Numbers:
+    from tools.revisions import models, stages
+
+    with tempfile.TemporaryDirectory() as work, contextlib.redirect_stderr(io.StringIO()):
+        if unit in stages.PROBES:
+            return stages.PROBES[unit](Path(work))
+        if unit.endswith(" checkpoint"):
+            return models.probe_checkpoint(unit.removesuffix(" checkpoint"))
+        return models.probe_model(unit)
+
+
+def departures(unit: str) -> list[str]:
+    """The reference numbers that today's code does not give."""
+    return differences(probe(unit), _read(REFERENCES).get(unit, {"a reference": ""}))
+
+
+def stale_parts() -> list[str]:
+    """The units whose code the lock has not seen, and the classes with settings new to it."""
+    lock = _read(LOCK)
+    stale = [unit for unit in units() if lock["units"].get(unit, {}).get("code") != code_of(unit)]
+    settings = _renewed_settings(lock["settings"])
+    return stale + [name for name in settings if settings[name] != lock["settings"].get(name)]
+
+
+def renew(by_hand: Collection[str] = ()) -> Iterator[str]:
+    """Yields a line for each unit that it probes. Those in `by_hand` start a new revision."""
+    lock, references = _read(LOCK), _read(REFERENCES)
+    settings = _renewed_settings(lock["settings"])
+    stale, renewed = stale_parts(), {}
+    for unit in units():
+        if unit not in stale and unit not in by_hand and unit in references:
+            renewed[unit] = lock["units"][unit]
+            continue
+        code, found = code_of(unit), probe(unit)
+        revision = lock["units"].get(unit, {}).get("revision")
+        changed = differences(found, references.get(unit, {}))
+        if revision is None:
+            revision, line = code, "is new"
+        elif unit in by_hand:
+            revision, line = key_of(revision, code), "starts a new revision, as asked"
+        elif changed:  # under the code's own hash, so that what it has trained already stays
+            revision, line = code, f"starts a new revision: {'; '.join(changed):.200} changed"
+        else:  # the old numbers stay, so that small departures cannot add up unseen
+            found, line = found | references.get(unit, {}), "computes the same"
+        renewed[unit], references[unit] = {"revision": revision, "code": code}, found
+        yield f"{unit} {line}"
+    _write(REFERENCES, {unit: references[unit] for unit in renewed})
+    _write(LOCK, {"units": renewed, "settings": settings})
+
+
+def _renewed_settings(locked: dict[str, Any]) -> dict[str, Any]:
+    """For each class, the settings that it began with, and the first default of each later one."""
+    sections = {section.__name__: section for section in _subclasses(Section)}
+    if gone := sorted(name for name in locked if name not in sections and locked[name]["added"]):
+        raise InputError(f"{LOCK} has settings of {gone[0]}, which is gone; rename them there")
+    renewed = {}
+    for name, section in sorted(sections.items()):
+        fields = section.model_fields
+        before = locked.get(name, {"first": " ".join(fields), "added": {}})
+        added = {
+            setting: to_jsonable_python(field.get_default(call_default_factory=True))
+            for setting, field in fields.items()
+            if setting not in before["first"].split() and not field.is_required()
+        }
+        renewed[name] = {"first": before["first"], "added": added | before["added"]}
+    return renewed
+
+
+def _subclasses(base: type[Section]) -> Iterator[type[Section]]:
+    for section in base.__subclasses__():
+        if section.__module__.startswith("sentitree."):
+            yield section
+            yield from _subclasses(section)
+
+
+def _read(path: Path) -> dict[str, Any]:
+    return json.loads(path.read_bytes())
+
+
+def _write(path: Path, content: dict[str, dict[str, Any]]) -> None:
+    """One entry a line, so that a diff shows what changed."""
+    groups = [
+        f' "{group}": {{\n'
+        + ",\n".join(f"  {json.dumps(name)}: {json.dumps(value)}" for name, value in own.items())
+        + "\n }"
+        for group, own in content.items()
+    ]
+    with atomic_file(path) as partial:
+        partial.write_text("{\n" + ",\n".join(groups) + "\n}\n")

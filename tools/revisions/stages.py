@@ -1,0 +1,231 @@
+"""Each stage, run on reference inputs in an empty folder."""
+
+import json
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import numpy as np
+from safetensors.numpy import load_file
+
+from sentitree.data.brackets import read_trees
+from sentitree.data.splits import load_splits, save_splits
+from sentitree.data.treebank import Floats, Treebank
+from sentitree.data.trees import SENTIMENT_CLASSES
+from sentitree.data.vectors import WordVectors
+from sentitree.files import file_sha256
+from sentitree.folders import write_folder
+from sentitree.models.base import Arrays, Model
+from sentitree.settings.data import DataSettings
+from sentitree.settings.models import ModelSettings, RnnSettings
+from sentitree.settings.parser import ParserSettings
+from sentitree.settings.sources import HubTable, RemoteFile
+from sentitree.stages.binarize import build_splits
+from sentitree.stages.corpora import binarize
+from sentitree.stages.demo import generate
+from sentitree.stages.download import download_file, download_table, download_treebank
+from sentitree.stages.parser import build_parser
+from sentitree.stages.subset import build_vectors
+from sentitree.stages.train import train_run
+from sentitree.training.checkpoint import load_checkpoint
+from tools.revisions import inputs
+from tools.revisions.numbers import Numbers, checksums, named, sketch
+
+_ODD_TREES = """\ufeff( (4 (2 a) (3 crisp) (4 lovely) (2 tart)) )\r
+(1 (0 (2 stale)))
+
+(3 (_ 8\xa01\\/2)
+   (3 (2 -LRB-) (3 tasty)))
+"""
+
+
+def download(work: Path) -> Numbers:
+    archive = work / "trees.zip"
+    with zipfile.ZipFile(archive, "w") as packed:
+        for file in inputs.write_corpus(work / "corpus").values():
+            packed.write(file, f"trees/{file.name}")
+    for function, file in (
+        (download_treebank, archive),
+        (download_file, inputs.write_vector_file(work / "words.txt")),
+    ):
+        remote = RemoteFile(file=file.name, urls=["unused"], sha256=file_sha256(file))
+        function(remote, [work], work / "scratch", work / file.stem)
+    table = _token_table(work)
+    rows = {"table": sketch(load_file(table / "table.safetensors")["rows"])}
+    files = checksums(work / "trees", "*.txt") | checksums(work / "words", "vectors")
+    return {**files, **checksums(table, "tokenizer.json"), **rows}
+
+
+def demo(work: Path) -> Numbers:
+    generate(200, work / "demo")
+    return checksums(work / "demo", "*.txt")
+
+
+def corpus(work: Path) -> Numbers:
+    with write_folder(work / "corpus", "download") as folder:
+        inputs.write_corpus(folder)["test"].write_text(_ODD_TREES, encoding="utf-8")
+    binarize(work / "corpus", work / "trees")
+    return _splits(work / "trees")
+
+
+def tree_files(work: Path) -> Numbers:
+    files = inputs.write_corpus(work)
+    files["test"].write_text(_ODD_TREES, encoding="utf-8")
+    (work / "named.txt").write_bytes("(Good (bad caf\xe9) (GOOD tea))\n".encode("latin-1") * 9)
+    cases = {
+        "three files": (files, DataSettings()),
+        "one file": ({"train": files["train"]}, DataSettings(split_seed=3)),
+        "own classes": (
+            {"train": work / "named.txt"},
+            DataSettings(classes=["bad", "good"], encoding="latin-1"),
+        ),
+    }
+    return _binarized(work, cases, None)
+
+
+def text_files(work: Path) -> Numbers:
+    lines = (inputs.HERE / "texts.txt").read_text(encoding="utf-8").splitlines()
+    cases = {}
+    for name, separator, header, labels in (
+        ("a.csv", ",", "text,label", ["Good", "bad", "good", "so so"]),
+        ("b.csv", ";", "Reviews\n\nReview;Stars", ["1", "2.0", "10", "NA", "2"]),
+        ("c.tsv", "\t", "said\tmood", ["pos", "neg"]),
+    ):
+        cells = ['"' + line.replace('"', '""') + '"' for line in lines]
+        rows = [f"{cell}{separator}{labels[n % len(labels)]}" for n, cell in enumerate(cells)]
+        (work / name).write_text("\n".join([header, *rows, ""]), encoding="utf-8")
+        columns = {"text_column": "said", "label_column": "mood"} if name == "c.tsv" else {}
+        cases[name] = {"train": work / name}, DataSettings.model_validate(columns)
+    return _binarized(work, cases, inputs.RELEASED_MODEL / "parser")
+
+
+def parser(work: Path) -> Numbers:
+    files, vectors = inputs.write_corpus(work), inputs.write_vector_file(work / "vectors.txt")
+    numbers: Numbers = {}
+    for case, dev, epochs in (("with dev", files["dev"], 1), ("held out", None, 2)):
+        settings, output = ParserSettings(width=6, epochs=epochs), work / case
+        build_parser(settings, files["train"], dev, vectors, "v", "utf-8", work / "scratch", output)
+        record = json.loads((output / "parser.json").read_bytes())
+        weights = load_file(output / "weights.safetensors")
+        flat = np.concatenate([weights[name].ravel() for name in sorted(weights)])
+        found: Numbers = {"weights": sketch(flat), "dev F1": record["dev_f1"]}
+        numbers |= named(case, found | {"best epoch": str(record["best_epoch"])})
+    return numbers
+
+
+def parser_checkpoint(work: Path) -> Numbers:
+    numbers = parser(work)
+    checkpoint = load_checkpoint(next(work.glob("scratch/*/checkpoint.safetensors")))
+    assert checkpoint is not None
+    return numbers | {"arrays": " ".join(sorted(checkpoint[1]["latest"]))}
+
+
+def subset(work: Path) -> Numbers:
+    trees, numbers = _stored_trees(work), Numbers()
+    for case, source, words, dimensions in (
+        ("text", inputs.write_vector_file(work / "v.txt"), None, 0),
+        ("binary", inputs.write_vector_file(work / "v.bin", binary=True), ["Film", "absent"], 0),
+        ("table", _token_table(work), None, 4),
+    ):
+        build_vectors(source, trees, words, dimensions, "v", work / "vectors" / case)
+        vectors = WordVectors.load(work / "vectors" / case)
+        found: Numbers = {"words": " ".join(vectors.words), "subset": sketch(vectors.matrix)}
+        found["new words"] = sketch(vectors.lookup(["Unused", "and\\/or", "-LRB-"]))
+        numbers |= named(case, found)
+    return numbers
+
+
+class _Guesser(Model[ModelSettings]):
+    """Stands in for a model, so that a change to one starts no new revision of all training."""
+
+    def start(self, train: Treebank, rng: np.random.Generator) -> None:
+        self.odds, self.vocabulary = rng.random((7, len(self.classes))), ["a", "b"]
+
+    def fit(self, train: Treebank, rng: np.random.Generator) -> float:
+        self.odds = self.odds / 2 + rng.random(self.odds.shape)
+        return np.nan if self.settings.seed == 3 and self.odds[0, 0] > 1 else self.odds.mean()
+
+    def probabilities(self, trees: Treebank) -> Floats:
+        odds = self.odds[np.arange(trees.nodes) % len(self.odds)]
+        return (odds / odds.sum(axis=1, keepdims=True)).astype(np.float32)
+
+    def state(self) -> Arrays:
+        return {"odds": self.odds}
+
+    def restore(self, state: Arrays) -> None:
+        self.odds = state["odds"]
+
+
+def train(work: Path) -> Numbers:
+    trees, numbers = _stored_trees(work), Numbers()
+    cases: dict[str, dict[str, Any]] = {
+        "on root": {"seed": 1, "epochs": 9, "patience": None},
+        "patience": {"seed": 2, "epochs": 50, "patience": 3, "select_on": "all"},
+        "diverges": {"seed": 3, "epochs": 50, "patience": None},
+    }
+    for case, values in cases.items():
+        with patch(f"{train_run.__module__}.create_model", _Guesser):
+            train_run(
+                RnnSettings(**values), trees, None, "cpu", work / "scratch", case, work / case
+            )
+        record = json.loads((work / case / "model.json").read_bytes())
+        outcome = [record[name] for name in ("status", "best_epoch", "vocabulary", "parameters")]
+        scores = [value for split in record["scores"].values() for value in split.values()]
+        rows = (work / case / "history.csv").read_text().splitlines()[1:]
+        history = [float(cell or 0) for row in rows for cell in row.split(",")[2:]]
+        found: Numbers = {"outcome": str(outcome), "scores": scores, "history": sketch(history)}
+        for split, array in load_file(work / case / "predictions.safetensors").items():
+            found[split] = sketch(array)
+        numbers |= named(case, found)
+    return numbers
+
+
+PROBES: dict[str, Callable[[Path], Numbers]] = {
+    probe.__name__.replace("_", " "): probe
+    for probe in (
+        download,
+        demo,
+        corpus,
+        tree_files,
+        text_files,
+        parser,
+        parser_checkpoint,
+        subset,
+        train,
+    )
+}
+
+
+def _token_table(work: Path) -> Path:
+    inputs.write_hub_files(hub := work / "hub")
+    table = HubTable(
+        revision="main",
+        tensor="embeddings",
+        sha256=file_sha256(hub / "model.safetensors"),
+        tokenizer_sha256=file_sha256(hub / "tokenizer.json"),
+    )
+    download_table("some/model", table, [hub], work / "table")
+    return work / "table"
+
+
+def _stored_trees(work: Path) -> Path:
+    splits = {name: read_trees(file) for name, file in inputs.write_corpus(work).items()}
+    save_splits(work / "trees", splits, SENTIMENT_CLASSES)
+    return work / "trees"
+
+
+def _binarized(
+    work: Path, cases: dict[str, tuple[dict[str, Path], DataSettings]], parser: Path | None
+) -> Numbers:
+    numbers: Numbers = {}
+    for case, (files, settings) in cases.items():
+        build_splits(files, settings, parser, work / "trees" / case)
+        numbers |= named(case, _splits(work / "trees" / case))
+    return numbers
+
+
+def _splits(trees: Path) -> Numbers:
+    digests = {name: bank.digest()[:16] for name, bank in load_splits(trees).items()}
+    return {**digests, **checksums(trees, "*.txt")}
