@@ -3,8 +3,8 @@ from support import treebank_of
 
 from sentitree.data.demo import write_demo_corpus
 from sentitree.data.treebank import NO_LABEL
-from sentitree.data.vectors.subset import subset_vectors
 from sentitree.settings.analyses import Analyses
+from sentitree.vectors.subset import subset_vectors
 
 
 def corpus(folder, sentences):

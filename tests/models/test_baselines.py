@@ -10,10 +10,10 @@ from support import MadeUpVectors, random_tree, random_treebank, treebank_of
 from sentitree.data.treebank import NO_LABEL, Treebank
 from sentitree.data.trees import SENTIMENT_CLASSES
 from sentitree.errors import InputError
-from sentitree.folders import write_folder
 from sentitree.models.registry import create_model
 from sentitree.settings.models import PretrainedSettings
 from sentitree.settings.registry import model_settings
+from sentitree.store.folders import write_folder
 from sentitree.training.loop import train_model
 from sentitree.training.stored import KIND, StoredModel, write_model
 

@@ -9,10 +9,10 @@ from support import random_tree
 
 from sentitree.data.splits import load_splits, save_splits
 from sentitree.data.trees import SENTIMENT_CLASSES
-from sentitree.folders import write_folder
 from sentitree.models.base import Model
 from sentitree.report.results import Entry, Point, Results
 from sentitree.settings.registry import model_settings
+from sentitree.store.folders import write_folder
 from sentitree.training.loop import Epoch, Outcome
 from sentitree.training.stored import KIND, write_model
 

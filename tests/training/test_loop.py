@@ -6,7 +6,7 @@ from support import MadeUpVectors, random_treebank
 
 from sentitree.models.registry import create_model
 from sentitree.settings.registry import model_settings
-from sentitree.training.loop import train_model
+from sentitree.training.loop import checkpoint_key, train_model
 from sentitree.training.metrics import score
 
 TRAIN, DEV = random_treebank(0, trees=40), random_treebank(1, trees=40)
@@ -21,7 +21,8 @@ def run(scratch=None, on_epoch=lambda epoch: None, name="drnn", vectors=7, **val
     shape = {"depth": 2, "width": 6, "epochs": 8, "step": 0.1} if name == "drnn" else {}
     made_up = MadeUpVectors(vectors) if name == "drnn" else None
     model = create_model(model_settings(name, shape | values), TRAIN.classes, made_up)
-    return model, train_model(model, TRAIN, DEV, scratch, on_epoch)
+    own = scratch and scratch / checkpoint_key(model.settings, TRAIN, DEV, made_up, "cpu")
+    return model, train_model(model, TRAIN, DEV, own, on_epoch)
 
 
 def fingerprint(model, outcome):
@@ -63,6 +64,16 @@ def test_any_change_of_epochs_or_patience_gives_what_a_fresh_run_gives(tmp_path)
     for epochs, patience in [(4, None), (12, None), (1, None), (12, 2), (9, None), (6, None)]:
         values = {"epochs": epochs, "patience": patience, "select_on": "all"}
         assert fingerprint(*run(tmp_path, **values)) == fingerprint(*run(**values))
+
+
+def test_lowering_epochs_keeps_the_longer_checkpoint(tmp_path):
+    long = {"epochs": 12, "seed": 2}
+    assert run(tmp_path, **long)[1].best_epoch > 1
+    first, again = [], []
+    run(tmp_path, first.append, **long | {"epochs": 1})
+    run(tmp_path, again.append, **long | {"epochs": 1})
+    assert fingerprint(*run(tmp_path, again.append, **long)) == fingerprint(*run(**long))
+    assert (len(first), again) == (1, [])
 
 
 def test_other_vectors_do_not_resume_a_checkpoint(tmp_path):

@@ -10,7 +10,7 @@ import pytest
 from support import REPOSITORY
 
 import sentitree
-from sentitree.folders import FORMAT_VERSION
+from sentitree.store.folders import FORMAT_VERSION
 from sentitree.training.stored import StoredModel
 
 STORED = REPOSITORY / "tests/stored_models"

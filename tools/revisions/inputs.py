@@ -49,7 +49,7 @@ class FixedVectors:
     def lookup(self, words: Sequence[str]) -> Floats:
         seeds = [zlib.crc32(word.encode()) for word in words]
         rows = [np.random.RandomState(seed).standard_normal(self.dimension) for seed in seeds]
-        return np.array(rows, np.float32).reshape(len(words), self.dimension) / 2
+        return (np.array(rows) / 2).astype(np.float32).reshape(len(words), self.dimension)
 
 
 def write_vector_file(path: Path, binary: bool = False) -> Path:

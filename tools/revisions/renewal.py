@@ -11,11 +11,11 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from sentitree.errors import InputError
-from sentitree.files import atomic_file
-from sentitree.keys import key_of
-from sentitree.revisions import LOCK, code_of, units
 from sentitree.settings import params  # noqa: F401 (defines every class of settings)
 from sentitree.settings.base import Section
+from sentitree.store.files import atomic_file
+from sentitree.store.keys import key_of
+from sentitree.store.revisions import LOCK, code_of, units
 from tools.revisions.numbers import Numbers, differences
 
 REFERENCES = Path(__file__).with_name("references.json")

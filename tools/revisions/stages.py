@@ -11,25 +11,25 @@ import numpy as np
 from safetensors.numpy import load_file
 
 from sentitree.data.brackets import read_trees
-from sentitree.data.splits import load_splits, save_splits
+from sentitree.data.demo import generate_demo
+from sentitree.data.download import download_file, download_treebank
+from sentitree.data.splits import binarize_corpus, load_splits, save_splits
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.data.trees import SENTIMENT_CLASSES
-from sentitree.data.vectors import WordVectors
-from sentitree.files import file_sha256
-from sentitree.folders import write_folder
 from sentitree.models.base import Arrays, Model
+from sentitree.parser.datasets import build_splits
+from sentitree.parser.training import build_parser
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import ModelSettings, RnnSettings
 from sentitree.settings.parser import ParserSettings
 from sentitree.settings.sources import HubTable, RemoteFile
-from sentitree.stages.binarize import build_splits
-from sentitree.stages.corpora import binarize
-from sentitree.stages.demo import generate
-from sentitree.stages.download import download_file, download_table, download_treebank
-from sentitree.stages.parser import build_parser
-from sentitree.stages.subset import build_vectors
-from sentitree.stages.train import train_run
+from sentitree.store.files import file_sha256
+from sentitree.store.folders import write_folder
 from sentitree.training.checkpoint import load_checkpoint
+from sentitree.training.run import train_run
+from sentitree.vectors import WordVectors
+from sentitree.vectors.hub import fetch_token_table
+from sentitree.vectors.subset import build_vectors
 from tools.revisions import inputs
 from tools.revisions.numbers import Numbers, checksums, named, sketch
 
@@ -59,14 +59,14 @@ def download(work: Path) -> Numbers:
 
 
 def demo(work: Path) -> Numbers:
-    generate(200, work / "demo")
+    generate_demo(200, work / "demo")
     return checksums(work / "demo", "*.txt")
 
 
 def corpus(work: Path) -> Numbers:
     with write_folder(work / "corpus", "download") as folder:
         inputs.write_corpus(folder)["test"].write_text(_ODD_TREES, encoding="utf-8")
-    binarize(work / "corpus", work / "trees")
+    binarize_corpus(work / "corpus", work / "trees")
     return _splits(work / "trees")
 
 
@@ -206,7 +206,7 @@ def _token_table(work: Path) -> Path:
         sha256=file_sha256(hub / "model.safetensors"),
         tokenizer_sha256=file_sha256(hub / "tokenizer.json"),
     )
-    download_table("some/model", table, [hub], work / "table")
+    fetch_token_table("some/model", table, work / "table", [hub])
     return work / "table"
 
 
@@ -221,7 +221,14 @@ def _binarized(
 ) -> Numbers:
     numbers: Numbers = {}
     for case, (files, settings) in cases.items():
-        build_splits(files, settings, parser, work / "trees" / case)
+        build_splits(
+            files["train"],
+            files.get("dev"),
+            files.get("test"),
+            settings,
+            parser,
+            work / "trees" / case,
+        )
         numbers |= named(case, _splits(work / "trees" / case))
     return numbers
 

@@ -15,10 +15,10 @@ from threadpoolctl import threadpool_info
 from sentitree.data.splits import load_splits
 from sentitree.data.treebank import Treebank
 from sentitree.data.trees import LEAF
-from sentitree.data.vectors import WordVectors
 from sentitree.models.registry import create_model
 from sentitree.models.tree_net import TreeNet
 from sentitree.settings.models import ModelSettings, PretrainedSettings
+from sentitree.vectors import WordVectors
 
 _SIZE = 1024
 _SECONDS_A_PROBE = 2  # short epochs are repeated for this long

@@ -14,13 +14,13 @@ from typing import Any, TypeVar
 from sentitree.benchmark.arithmetic import epoch_flops
 from sentitree.benchmark.probes import Timing, Workload, run_job, sgemm_rate, time_training
 from sentitree.data.splits import load_splits
-from sentitree.data.vectors import WordVectors
 from sentitree.experiment.jobs import run_step
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.steps import Step
 from sentitree.progress import note
 from sentitree.settings.models import DrnnSettings, LinearSettings
 from sentitree.training.stored import processor_name
+from sentitree.vectors import WordVectors
 
 _DROPOUT = 0.1  # that of the authors' program; more dropout leaves more zeros to skip
 MODELS: dict[str, DrnnSettings | LinearSettings] = {

@@ -9,8 +9,8 @@ from contextlib import ExitStack
 from pathlib import Path
 
 from sentitree.errors import InputError
-from sentitree.files import atomic_file
 from sentitree.limits import MAX_UNPACKED_BYTES
+from sentitree.store.files import atomic_file
 
 
 def unpack(archive: Path, members: Mapping[str, str], target: Path) -> None:

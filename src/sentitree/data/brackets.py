@@ -8,9 +8,9 @@ from pathlib import Path
 from sentitree.data.binarize import Binarizer
 from sentitree.data.trees import LEAF, SENTIMENT_CLASSES, Tree, escape
 from sentitree.errors import InputError
-from sentitree.files import display_name, read_lines
 from sentitree.limits import MAX_TREE_NODES
 from sentitree.progress import note
+from sentitree.store.files import display_name, read_lines
 
 NO_LABEL_MARK = "_"
 # Only ASCII white space separates: some of the treebank's words hold a no-break space.

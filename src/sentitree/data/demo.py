@@ -9,7 +9,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from random import Random
 
-from sentitree.files import atomic_file
+from sentitree.store.files import atomic_file
+from sentitree.store.folders import DOWNLOAD, write_folder
 
 DIMENSION = 16
 SEED = 0
@@ -176,3 +177,9 @@ def write_demo_corpus(folder: Path, sentences: int) -> None:
     for name, lines in files.items():
         with atomic_file(folder / name) as partial:
             partial.write_text("\n".join(lines) + "\n", encoding="utf-8", newline="\n")
+
+
+def generate_demo(sentences: int, output: Path) -> None:
+    """Generate the demo's corpus and vectors, in place of a download."""
+    with write_folder(output, DOWNLOAD) as folder:
+        write_demo_corpus(folder, sentences)

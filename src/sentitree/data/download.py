@@ -10,10 +10,12 @@ from pathlib import Path
 import requests
 import urllib3
 
+from sentitree.data.archive import unpack
 from sentitree.errors import InputError
-from sentitree.files import atomic_file, file_sha256
 from sentitree.progress import note, track
 from sentitree.settings.sources import RemoteFile
+from sentitree.store.files import atomic_file, file_sha256
+from sentitree.store.folders import DOWNLOAD, write_folder
 
 _CHUNK = 1 << 16
 _CONTENT_RANGE = re.compile(r"bytes (\d+)-\d+/(\d+|\*)")
@@ -47,6 +49,23 @@ class _WrongFile(_Failure):
 
 class _Hopeless(Exception):
     """There is no point in asking this URL again."""
+
+
+def download_treebank(
+    remote: RemoteFile, folders: Sequence[Path], scratch: Path, output: Path
+) -> None:
+    """Fetch the treebank's archive, and unpack its three splits."""
+    members = {f"{split}.txt": f"trees/{split}.txt" for split in ("train", "dev", "test")}
+    with write_folder(output, DOWNLOAD) as folder:
+        fetch(remote, folder / remote.file, folders, scratch)
+        unpack(folder / remote.file, members, folder)
+        (folder / remote.file).unlink()
+
+
+def download_file(remote: RemoteFile, folders: Sequence[Path], scratch: Path, output: Path) -> None:
+    """Fetch a vector file."""
+    with write_folder(output, DOWNLOAD) as folder:
+        fetch(remote, folder / "vectors", folders, scratch)
 
 
 def fetch(

@@ -5,9 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Indices, Treebank
 from sentitree.data.trees import LEAF
+from sentitree.store.compiling import compiled
 
 _NODES_TO_PREDICT_AT_ONCE = 1500
 

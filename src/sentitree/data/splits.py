@@ -5,13 +5,20 @@ from pathlib import Path
 
 from safetensors.numpy import load_file, save_file
 
-from sentitree.data.brackets import write_trees
+from sentitree.data.brackets import read_trees, write_trees
 from sentitree.data.treebank import Treebank
-from sentitree.data.trees import Tree
-from sentitree.folders import Folder, write_folder
+from sentitree.data.trees import SENTIMENT_CLASSES, Tree
+from sentitree.store.folders import DOWNLOAD, Folder, write_folder
 
 SPLITS = ("train", "dev", "test")
 _KIND = "set of trees"
+
+
+def binarize_corpus(corpus: Path, output: Path) -> None:
+    """Store the splits of the treebank or of the demo."""
+    files = Folder(corpus, DOWNLOAD)
+    splits = {split: read_trees(files.file(f"{split}.txt")) for split in SPLITS}
+    save_splits(output, splits, SENTIMENT_CLASSES)
 
 
 def save_splits(path: Path, splits: Mapping[str, Sequence[Tree]], classes: Sequence[str]) -> None:

@@ -5,8 +5,8 @@ import torch
 from numpy.typing import NDArray
 from torch import Tensor
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Floats
+from sentitree.store.compiling import compiled
 
 Sizes = NDArray[np.int64]
 

@@ -7,8 +7,8 @@ These are the same steps from a start at zero, so a phrase's vector depends on i
 import numpy as np
 from numpy.typing import NDArray
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Floats, Indices
+from sentitree.store.compiling import compiled
 
 _SATURATED = 6.0  # gensim takes no step on a decision whose logit is past this
 

@@ -5,9 +5,9 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import NO_LABEL, Floats, Indices
 from sentitree.engine.ops import Activation
+from sentitree.store.compiling import compiled
 
 _RELU, _TANH = int(Activation.RELU), int(Activation.TANH)
 _ZERO, _ONE = np.float32(0), np.float32(1)

@@ -6,10 +6,10 @@ the root costs more than the arithmetic. Every matrix here is padded with zeros 
 
 import numpy as np
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Floats, Indices
 from sentitree.engine import simd, sparse
 from sentitree.engine.simd import LANES, TILE_ROWS, TILE_VECTORS
+from sentitree.store.compiling import compiled
 
 _ROWS_IN_CACHE = 96
 

@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Floats, Indices
 from sentitree.engine.ops import Leaves
 from sentitree.engine.passes import activate, activate_backward
 from sentitree.engine.products import add_product
+from sentitree.store.compiling import compiled
 
 _COMPUTED, _ABSENT = int(Leaves.COMPUTED), int(Leaves.ABSENT)
 Edges = tuple[Indices, Indices, Indices]  # parents, children, and where each height's edges start

@@ -6,10 +6,10 @@ arithmetic, so the other matrix is taken a block at a time, small enough for the
 
 import numpy as np
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import Floats, Indices
 from sentitree.engine import simd
 from sentitree.engine.simd import LANES, STRIP_VECTORS
+from sentitree.store.compiling import compiled
 
 _BREAK_EVEN = 0.55  # the share of non-zero entries above which the dense product is faster
 _BLOCK_BYTES = 46_000

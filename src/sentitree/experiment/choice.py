@@ -1,19 +1,27 @@
 """A stored choice among groups of runs."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
-from sentitree.files import write_json
-from sentitree.folders import Folder, write_folder
+from sentitree.store.files import write_json
+from sentitree.store.folders import Folder, write_folder
 
 _KIND, _FILE = "choice", "choice.json"
 
 
-def write_choice(path: Path, groups: Sequence[Mapping[int, tuple[str, float]]]) -> None:
-    """Each group maps a run's place in it to its key and score. Ties go to the first."""
-    winners = [max(group, key=lambda i: group[i][1], default=None) for group in groups]
-    scores = dict(pair for group in groups for pair in group.values())
-    with write_folder(path, _KIND) as folder:
+def choose_on_dev(groups: Sequence[Sequence[tuple[Path, str]]], output: Path) -> None:
+    """A group lists runs, each with the measure that it is judged on. Ties go to the first."""
+    scored = [
+        {
+            place: (run.name, dev["all" if dev[measure] is None else measure])
+            for place, (run, measure) in enumerate(group)
+            if (dev := Folder(run, "model").json("model.json")["scores"].get("dev"))
+        }
+        for group in groups
+    ]
+    winners = [max(group, key=lambda i: group[i][1], default=None) for group in scored]
+    scores = dict(pair for group in scored for pair in group.values())
+    with write_folder(output, _KIND) as folder:
         write_json(folder / _FILE, {"winners": winners, "dev_scores": scores})
 
 

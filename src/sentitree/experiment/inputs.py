@@ -5,12 +5,13 @@ from functools import cached_property
 from pathlib import Path
 
 from sentitree.errors import InputError
-from sentitree.experiment.steps import Step, Steps, Unkeyed
+from sentitree.experiment import stages
+from sentitree.experiment.steps import Step, Steps
+from sentitree.reading.formats import holds_trees
 from sentitree.settings.data import BUILT_IN
 from sentitree.settings.loading import PARAMS
 from sentitree.settings.params import Params
 from sentitree.settings.sources import HUB_PREFIX
-from sentitree.text.formats import holds_trees
 
 
 class Inputs:
@@ -18,8 +19,7 @@ class Inputs:
 
     def __init__(self, params: Params, steps: Steps) -> None:
         self._params, self._steps = params, steps
-        self._folders = Unkeyed([_expanded(folder) for folder in params.downloads.folders])
-        self._scratch = Unkeyed(steps.scratch)
+        self._folders = [_expanded(folder) for folder in params.downloads.folders]
 
     @property
     def data_name(self) -> str:
@@ -41,25 +41,16 @@ class Inputs:
                         f"{PARAMS}: data.{name} is set, but data.train is {data.train}, which "
                         f"brings its own; name your file as data.train, or set data.{name} to null"
                     )
-            corpus = self._corpus(data.train)
-            return self._steps.add(
-                "trees", data.train, "stages.corpora:binarize", unit="corpus", corpus=corpus
-            )
+            return self._steps.add(stages.CORPUS, data.train, corpus=self._corpus(data.train))
         named = {"train": data.train, "dev": data.dev, "test": data.test}
-        files = {split: _user_file(f"data.{split}", name) for split, name in named.items() if name}
+        files = {split: _user_file(f"data.{split}", n) if n else None for split, n in named.items()}
         parser = None
-        if not all(holds_trees(file, data.encoding) for file in files.values()):
+        if not all(holds_trees(file, data.encoding) for file in files.values() if file):
             if self.parser is None:
                 raise InputError(f"{PARAMS}: parser is null, but the data hold raw text to parse")
             parser = self.parser.path
         return self._steps.add(
-            "trees",
-            self.data_name,
-            "stages.binarize:build_splits",
-            unit="text files" if parser else "tree files",
-            files=files,
-            settings=data.model_copy(update={"train": "", "dev": None, "test": None}),
-            parser=parser,
+            stages.BINARIZE, self.data_name, **files, settings=data, parser=parser
         )
 
     @cached_property
@@ -73,27 +64,23 @@ class Inputs:
         else:
             train, dev, encoding = _user_file("parser.trees", settings.trees), None, data.encoding
         return self._steps.add(
+            stages.PARSER,
             "parser",
-            "parser",
-            "stages.parser:build_parser",
-            unit="parser",
             settings=settings.model_copy(update={"trees": None}),
             train=train,
             dev=dev,
             vectors_source=self._vector_source,
             vectors_name=self._stored_vectors_name,
             encoding=encoding,
-            scratch=self._scratch,
+            scratch=self._steps.scratch,
         )
 
     def vectors(self, dimensions: int, words: list[str] | None = None) -> Step:
         """The vectors of the data's words, or else of `words`."""
         is_table = self._params.vectors.startswith(HUB_PREFIX)
         return self._steps.add(
-            "vectors",
+            stages.SUBSET,
             self.vectors_name + (" for the analyses" if words else ""),
-            "stages.subset:build_vectors",
-            unit="subset",
             source=self._vector_source,
             trees=self.trees.path,
             words=words,
@@ -114,7 +101,7 @@ class Inputs:
         if source == "demo":
             return self._corpus("demo") / "vectors.txt"
         if source in downloads.files and source != "sst":
-            return self._download(source, "stages.download:download_file") / "vectors"
+            return self._download(source, stages.VECTOR_FILE) / "vectors"
         if not source.startswith(HUB_PREFIX):
             others = ["demo", *(name for name in downloads.files if name != "sst")]
             others += [HUB_PREFIX + name for name in downloads.tables]
@@ -125,38 +112,21 @@ class Inputs:
                 f"{PARAMS}: vectors: {name} is not under downloads.tables; add its revision, "
                 "tensor and checksums there"
             )
-        return self._steps.add(
-            "downloads",
-            source,
-            "stages.download:download_table",
-            unit="download",
-            name=name,
-            table=downloads.tables[name],
-            folders=self._folders,
-        ).path
+        table = {"name": name, "table": downloads.tables[name]}
+        return self._steps.add(stages.TOKEN_TABLE, source, **table, folders=self._folders).path
 
     def _corpus(self, name: str) -> Path:
         if name == "sst":
-            return self._download(name, "stages.download:download_treebank")
+            return self._download(name, stages.TREEBANK)
         sentences = self._params.data.demo_sentences
-        return self._steps.add(
-            "downloads", name, "stages.demo:generate", unit="demo", sentences=sentences
-        ).path
+        return self._steps.add(stages.DEMO, name, sentences=sentences).path
 
-    def _download(self, name: str, function: str) -> Path:
+    def _download(self, name: str, stage: stages.Stage) -> Path:
         if name not in self._params.downloads.files:
             raise InputError(f"{PARAMS}: downloads.files.{name} is missing")
         remote = self._params.downloads.files[name]
-        return self._steps.add(
-            "downloads",
-            name,
-            function,
-            unit="download",
-            code=[remote.sha256],  # the content, wherever it comes from
-            remote=Unkeyed(remote),
-            folders=self._folders,
-            scratch=self._scratch,
-        ).path
+        places = {"folders": self._folders, "scratch": self._steps.scratch}
+        return self._steps.add(stage, name, remote=remote, **places).path
 
 
 def _expanded(name: str) -> Path:

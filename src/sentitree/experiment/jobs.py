@@ -6,7 +6,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from sentitree.errors import InputError
 from sentitree.experiment.plan import Plan
-from sentitree.files import remove_partials
+from sentitree.store.files import remove_partials
 
 _PIPELINE_LOCK = Path(".snakemake/sentitree.lock")
 

@@ -5,27 +5,20 @@ settings, which get more seeds, then the best run of all, which is exported.
 """
 
 from collections.abc import Iterable, Iterator, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sentitree.experiment import grid
+from sentitree.analysis.words import analysis_words
+from sentitree.experiment import grid, stages
 from sentitree.experiment.choice import read_choice, read_scores
 from sentitree.experiment.grid import Contest
 from sentitree.experiment.inputs import Inputs
-from sentitree.experiment.steps import Step, Steps, Unkeyed
-from sentitree.files import file_sha256
-from sentitree.keys import PACKAGE
-from sentitree.report.analysis_words import analysis_words
+from sentitree.experiment.steps import Step, Steps
 from sentitree.report.results import Entry, Point, Results
-from sentitree.revisions import revision, unit_of
 from sentitree.settings.loading import load_params
 from sentitree.settings.models import DrnnSettings, ModelSettings, PretrainedSettings
-from sentitree.settings.registry import MODELS
 
-CHOICES = "runs/choices"
-# Tables print these, and settings are in no code key.
-_TITLES = [f"{name}: {settings.title}" for name, settings in MODELS.items() if settings.title]
+CHOICES = stages.CHOICES
 
 
 class Plan:
@@ -99,9 +92,8 @@ class Plan:
         analysed, analyses, parser_table = self._analysed(entries), None, None
         if analysed:
             analyses = self.steps.add(
-                "reports",
+                stages.ANALYSES,
                 "Figure 3 and Table 2",
-                "report.analyses:write_analyses",
                 run=analysed,
                 trees=trees,
                 extra_vectors=self._analysis_vectors,
@@ -109,10 +101,8 @@ class Plan:
             ).path
         if exported and self.parser:
             parser_table = self.steps.add(
-                "reports",
+                stages.PARSER_TABLE,
                 "the parser's table",
-                "stages.parser_table:build_parser_table",
-                code=_TITLES,
                 parser=self.parser.path,
                 trees=trees,
                 run=exported,
@@ -130,18 +120,7 @@ class Plan:
             exported=exported,
             parser_table=parser_table,
         )
-        function = "stages.report:build_report"
-        return self.steps.add(
-            "reports", "tables and figures", function, [*self._assets, *_TITLES], results=results
-        )
-
-    @cached_property
-    def _assets(self) -> list[str]:
-        """The report's templates, which no import names."""
-        files = sorted(file for part in ("report", "text") for file in (PACKAGE / part).rglob("*"))
-        return [
-            file_sha256(f) for f in files if f.suffix in {".csv", ".css", ".html", ".j2", ".js"}
-        ]
+        return self.steps.add(stages.REPORT, "tables and figures", results=results)
 
     def _run(self, settings: ModelSettings) -> Step:
         if settings not in self._runs:
@@ -152,17 +131,14 @@ class Plan:
                     self._vectors[dimensions] = self.inputs.vectors(dimensions).path
                 vectors = self._vectors[dimensions]
             self._runs[settings] = self.steps.add(
-                "runs",
+                stages.TRAIN,
                 grid.label(settings),
-                "stages.train:train_run",
-                code=[revision(unit_of(type(settings)))],
-                unit="train",
                 settings=settings,
                 trees=self.inputs.trees.path,
                 vectors=vectors,
                 device=self.params.device,
-                scratch=Unkeyed(self.scratch),
-                label=Unkeyed(grid.label(settings)),
+                scratch=self.scratch,
+                label=grid.label(settings),
             )
         return self._runs[settings]
 
@@ -179,7 +155,7 @@ class Plan:
         )
 
     def _choice(self, label: str, groups: list[list[tuple[Path, str]]]) -> Step:
-        return self.steps.add(CHOICES, label, "stages.choose:choose_on_dev", groups=groups)
+        return self.steps.add(stages.CHOOSE, label, groups=groups)
 
     def _best(self, entries: Iterable[Entry]) -> Step:
         return self._choice("the run to export", [[(r, "root") for r in self._all_runs(entries)]])

@@ -8,10 +8,10 @@ from sentitree.experiment.jobs import job_lock
 from sentitree.experiment.logs import remove_old_logs
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.steps import Step
-from sentitree.files import atomic_file, file_sha256, remove_partials
-from sentitree.folders import MANIFEST, Folder, refuse_foreign_files, remove_folder
-from sentitree.keys import key_of
 from sentitree.progress import note
+from sentitree.store.files import atomic_file, file_sha256, remove_partials
+from sentitree.store.folders import MANIFEST, Folder, refuse_foreign_files, remove_folder
+from sentitree.store.keys import key_of
 
 _REPORT = "report"
 _OWNED = ("tables", "figures")  # whatever else lies in these folders is removed
@@ -64,7 +64,7 @@ def _copy_report(report: Folder, results: Path) -> None:
 
 
 def _export_best_run(plan: Plan) -> None:
-    from sentitree.text.export import export_model
+    from sentitree.predict.export import export_model
 
     model = plan.results / "model"
     refuse_foreign_files(model, "model")

@@ -1,35 +1,22 @@
-"""A step: one call of a stage's function, which writes one folder of the store.
+"""A step: one call of a stage's function, which writes one folder of the store."""
 
-Its key is computed from the very arguments of that call, so no input can be left out of it.
-"""
-
-import pkgutil
-from collections.abc import Iterable
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-from sentitree.files import atomic_file, file_sha256
-from sentitree.folders import MANIFEST, Folder
-from sentitree.keys import code_key, key_of
-from sentitree.revisions import keyed_values, revision
-
-DOWNLOAD = "download"  # the kind of folder whose files other steps name one by one
-
-
-@dataclass(frozen=True)
-class Unkeyed:
-    """An argument that cannot change the result, such as where to look for a file."""
-
-    value: Any
+from sentitree.experiment.stages import Stage
+from sentitree.store.files import atomic_file, file_sha256
+from sentitree.store.folders import DOWNLOAD, MANIFEST, Folder
+from sentitree.store.keys import key_of
+from sentitree.store.revisions import keyed_values
 
 
 @dataclass(frozen=True, eq=False)
 class Step:
     label: str
-    function: str  # "module:name", called with the arguments and `output`
+    stage: Stage
     arguments: dict[str, Any]
     path: Path
     needs: tuple["Step", ...]
@@ -44,12 +31,11 @@ class Step:
         return self.path / MANIFEST
 
     def run(self) -> None:
-        arguments = {k: v.value if isinstance(v, Unkeyed) else v for k, v in self.arguments.items()}
         needed = {step.path for step in self.needs}
-        for value in arguments.values():
+        for value in self.arguments.values():
             if isinstance(value, Path) and value.parent in needed:
                 Folder(value.parent, DOWNLOAD).file(value.name)
-        pkgutil.resolve_name(self.function)(**arguments, output=self.path)
+        self.stage.resolve()(**self.arguments, output=self.path)
 
 
 class Steps:
@@ -60,23 +46,10 @@ class Steps:
         self.by_key: dict[str, Step] = {}
         self.user_files: dict[Path, str] = {}  # the files that are no step's, and their sha256
 
-    def add(
-        self,
-        folder: str,
-        label: str,
-        function: str,
-        /,
-        code: Iterable[str] = (),
-        unit: str | None = None,
-        **arguments: Any,
-    ) -> Step:
-        """`function` is relative to the package. `code` names what it reads without importing."""
-        function = f"sentitree.{function}"
+    def add(self, stage: Stage, label: str, /, **arguments: Any) -> Step:
         needs: dict[Step, None] = {}
-        described = self._describe(arguments, needs)
-        own = revision(unit) if unit else code_key(function.partition(":")[0])
-        key = key_of(function, own, list(code), described)
-        step = Step(label, function, arguments, self.store / folder / key, tuple(needs))
+        key = stage.key(arguments, lambda value: self._describe(value, needs))
+        step = Step(label, stage, arguments, self.store / stage.folder / key, tuple(needs))
         return self.by_key.setdefault(key, step)
 
     def content_of(self, user_file: Path) -> str:
@@ -86,8 +59,6 @@ class Steps:
 
     def _describe(self, value: Any, needs: dict[Step, None]) -> Any:
         """`value` for JSON: a step's folder by its key, and a user's file by its content."""
-        if isinstance(value, Unkeyed):
-            return None
         if isinstance(value, Path):
             for folder, member in ((value, ""), (value.parent, value.name)):
                 if (step := self.by_key.get(folder.name)) and step.path == folder:

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sentitree.compiling import compiled
 from sentitree.data.treebank import NO_LABEL, Indices, Treebank
 from sentitree.data.trees import LEAF
 from sentitree.models.vocabulary import WordRows
+from sentitree.store.compiling import compiled
 
 
 @dataclass(frozen=True, eq=False)

@@ -3,11 +3,11 @@
 from decimal import Decimal
 from pathlib import Path
 
-from sentitree.folders import Folder
+from sentitree.analysis.states import KIND, NEIGHBORS, PERTURBATION
 from sentitree.report import published
-from sentitree.report.analyses import KIND, NEIGHBORS, PERTURBATION
 from sentitree.report.study import Study
 from sentitree.report.table import Row, Table, fixed, noted, read_rows
+from sentitree.store.folders import Folder
 from sentitree.training.stored import StoredModel
 
 _ORIGIN = ("shape", "dropout", "seed", "vectors")

@@ -6,8 +6,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sentitree.files import write_json
-from sentitree.folders import Folder
 from sentitree.report import (
     analysis_tables,
     drnn_figures,
@@ -25,6 +23,8 @@ from sentitree.report.sections import views
 from sentitree.report.sheet import Picture, house_style
 from sentitree.report.study import Study
 from sentitree.report.table import Table
+from sentitree.store.files import write_json
+from sentitree.store.folders import Folder, write_folder
 from sentitree.training.metrics import MEASURES
 
 # Each gives None where the grid has nothing for it.
@@ -54,6 +54,11 @@ _FIGURES = {
     "phrase_length": model_figures.phrase_length,
     "timing": model_figures.accuracy_by_time,
 }
+
+
+def build_report(results: Results, output: Path) -> None:
+    with write_folder(output, "report") as folder:
+        write_report(results, folder)
 
 
 def write_report(results: Results, folder: Path) -> None:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sentitree.analysis.bootstrap import Bootstrap, accuracy, verdict_on_beats, verdict_on_equals
 from sentitree.report import published
-from sentitree.report.bootstrap import Bootstrap, accuracy, verdict_on_beats, verdict_on_equals
 from sentitree.report.study import Setting, Study, divergence_notes
 from sentitree.report.table import Row, Table, cell_text, fixed, noted
 

@@ -6,8 +6,8 @@ import numpy as np
 
 from sentitree.data.treebank import NO_LABEL, Floats, Treebank
 from sentitree.data.trees import Tree
+from sentitree.draw.palette import class_styles
 from sentitree.report.study import Study
-from sentitree.text.palette import class_styles
 from sentitree.training.stored import StoredModel
 
 _NEGATIONS = {"not", "n't", "never"}

@@ -5,12 +5,12 @@ from collections.abc import Mapping, Sequence
 
 import jinja2
 
+from sentitree.draw.html import tree_assets, tree_html
 from sentitree.report import sections
 from sentitree.report.examples import examples
 from sentitree.report.findings import Finding
 from sentitree.report.sheet import Picture
 from sentitree.report.study import Study
-from sentitree.text.html import tree_assets, tree_html
 
 
 def report_page(

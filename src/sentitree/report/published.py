@@ -3,6 +3,8 @@
 from decimal import Decimal
 from typing import NamedTuple
 
+from sentitree.settings.registry import MODELS as SETTINGS
+
 DRNN_PAPER = "Irsoy and Cardie 2014"
 LINEAR_PAPER = "Xu and Wang"
 
@@ -37,15 +39,7 @@ DRNN_BASELINES = ("binb", "rnn", "mvrnn", "rntn", "dcnn", "paragraph-vectors")
 LINEAR_BASELINES = ("vecavg", "rnn", "mvrnn", "rntn")
 LINEAR_VARIANTS = ("h1Lh1", "h1nLh1", "h2nLh1", "h2Lh1", "h1L")
 
-TITLES = {
-    "binb": "Bigram NB",
-    "vecavg": "VecAvg",
-    "rnn": "RNN",
-    "mvrnn": "MV-RNN",
-    "rntn": "RNTN",
-    "dcnn": "DCNN",
-    "paragraph-vectors": "Paragraph Vectors",
-}
+TITLES = {name: settings.title for name, settings in SETTINGS.items() if settings.title}
 
 MODELS = {
     "1×50": _printed(DRNN_PAPER, root="46.1", binary="85.3"),

@@ -7,7 +7,7 @@ from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
-from sentitree.text.tables import inert_cell
+from sentitree.reading.tables import inert_cell
 
 # Cells by column; a missing one is empty. `note` holds a list of remarks.
 Row = dict[str, Any]

@@ -9,9 +9,11 @@ import numpy as np
 from safetensors import SafetensorError
 from safetensors.numpy import load_file, save
 
-from sentitree.files import atomic_file
 from sentitree.models.base import Arrays
 from sentitree.progress import note
+from sentitree.store.files import atomic_file
+
+CHECKPOINT = "checkpoint.safetensors"
 
 
 def save_checkpoint(path: Path, record: Any, **groups: Arrays) -> None:

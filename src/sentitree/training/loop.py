@@ -6,26 +6,37 @@ import time
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
 from sentitree.data.treebank import Treebank
-from sentitree.keys import key_of
-from sentitree.models.base import Arrays, Model
-from sentitree.revisions import keyed_values, revision, unit_of
+from sentitree.models.base import Arrays, Model, Vectors
 from sentitree.settings.models import ModelSettings
-from sentitree.training.checkpoint import load_checkpoint, save_checkpoint
+from sentitree.store.keys import key_of
+from sentitree.store.revisions import keyed_values, revision, unit_of
+from sentitree.training.checkpoint import CHECKPOINT, load_checkpoint, save_checkpoint
 from sentitree.training.metrics import score
+
+
+class Learner(Protocol):
+    """The part of `Model` that the loop drives. The parser's learner has it too."""
+
+    def start(self, train: Treebank, rng: np.random.Generator) -> None: ...
+    def fit(self, train: Treebank, rng: np.random.Generator) -> float: ...
+    def state(self) -> Arrays: ...
+    def restore(self, state: Arrays) -> None: ...
+    def training_state(self) -> Arrays: ...
+    def resume(self, state: Arrays) -> None: ...
 
 
 @dataclass(frozen=True)
 class Epoch:
     epoch: int
     train_seconds: float
-    loss: float | None  # None where the epoch diverged
-    dev_root: float | None
-    dev_all: float | None
+    loss: float | None = None  # None where the epoch diverged
+    dev_root: float | None = None
+    dev_all: float | None = None
 
 
 @dataclass
@@ -60,67 +71,86 @@ def train_model(
     model: Model[Any],
     train: Treebank,
     dev: Treebank,
-    scratch: Path | None = None,
+    checkpoints: Path | None = None,
     on_epoch: Callable[[Epoch], None] = lambda epoch: None,
 ) -> Outcome:
-    """Train `model` and leave it at its best epoch on dev, with checkpoints under `scratch`."""
-    settings = model.settings
-    model.start(train, np.random.default_rng([settings.seed, 0]))
-    path = None if scratch is None else checkpoint_path(scratch, model, train, dev)
-    outcome, best = _resume(model, path)
+    """Train `model` and leave it at its best epoch on dev. `checkpoints` is a folder of its own."""
+
+    def measure() -> tuple[float | None, float | None] | None:
+        probabilities = model.probabilities(dev)
+        if not np.isfinite(probabilities).all():
+            return None
+        scores = score(dev, probabilities)
+        return scores["root"], scores["all"]
+
+    return run_epochs(model, model.settings, train, measure, checkpoints, on_epoch)
+
+
+def checkpoint_key(
+    settings: ModelSettings, train: Treebank, dev: Treebank, vectors: Vectors | None, device: str
+) -> str:
+    """After what training reads, however that was made, and not after when it stops."""
+    values = keyed_values(settings)
+    del values["epochs"], values["patience"]
+    code, digest = revision(f"{unit_of(type(settings))} checkpoint"), None
+    if vectors is not None:
+        matrix = vectors.lookup([*train.vocabulary, *dev.vocabulary])
+        digest = hashlib.sha256(matrix.tobytes()).hexdigest()
+    return key_of(values, code, train.digest(), dev.digest(), digest, device)
+
+
+def run_epochs(
+    learner: Learner,
+    settings: ModelSettings,
+    train: Treebank,
+    measure: Callable[[], tuple[float | None, float | None] | None],
+    checkpoints: Path | None,
+    on_epoch: Callable[[Epoch], None],
+) -> Outcome:
+    """`measure` gives the root and all-node scores on dev, or None where they are not finite."""
+    learner.start(train, np.random.default_rng([settings.seed, 0]))
+    outcome, best, path = _resume(learner, settings, checkpoints)
     while not outcome.is_over(settings):
-        epoch = _run_epoch(model, train, dev, len(outcome.history) + 1)
+        number = len(outcome.history) + 1
+        started = time.process_time()  # unlike the clock, it ignores other jobs and sleep
+        # Each epoch has its own generator, so the seed and the epoch are the whole random state.
+        loss = float(learner.fit(train, np.random.default_rng([settings.seed, number])))
+        seconds = time.process_time() - started
+        scores = measure() if math.isfinite(loss) else None
+        epoch = Epoch(number, seconds, loss, *scores) if scores else Epoch(number, seconds)
         outcome.add(epoch, settings)
-        if outcome.best_epoch == epoch.epoch:
-            best = model.state()
+        if outcome.best_epoch == number:
+            best = learner.state()
         if path is not None:
             history = [asdict(past) for past in outcome.history]
-            save_checkpoint(path, history, latest=model.training_state(), best=best)
+            save_checkpoint(path, history, latest=learner.training_state(), best=best)
         on_epoch(epoch)
     if outcome.best_epoch is not None:
-        model.restore(best)
+        learner.restore(best)
     return outcome
 
 
-def _run_epoch(model: Model[Any], train: Treebank, dev: Treebank, number: int) -> Epoch:
-    # Each epoch has its own generator, so the seed and the epoch are the whole random state.
-    rng = np.random.default_rng([model.settings.seed, number])
-    started = time.process_time()  # unlike the clock, it ignores other jobs and a laptop's sleep
-    loss = model.fit(train, rng)
-    seconds = time.process_time() - started
-    if math.isfinite(loss):
-        probabilities = model.probabilities(dev)
-        if np.isfinite(probabilities).all():
-            scores = score(dev, probabilities)
-            return Epoch(number, seconds, float(loss), scores["root"], scores["all"])
-    return Epoch(number, seconds, None, None, None)
-
-
-def checkpoint_path(scratch: Path, model: Model[Any], train: Treebank, dev: Treebank) -> Path:
-    """Named after what training reads, however that was made, and not after when it stops."""
-    settings = keyed_values(model.settings)
-    del settings["epochs"], settings["patience"]
-    code = revision(f"{unit_of(type(model.settings))} checkpoint")
-    vectors = None
-    if model.vectors is not None:
-        matrix = model.vectors.lookup([*train.vocabulary, *dev.vocabulary])
-        vectors = hashlib.sha256(matrix.tobytes()).hexdigest()
-    key = key_of(settings, code, train.digest(), dev.digest(), vectors, model.device)
-    return scratch / key / "checkpoint.safetensors"
-
-
-def _resume(model: Model[Any], path: Path | None) -> tuple[Outcome, Arrays]:
-    checkpoint = None if path is None else load_checkpoint(path)
-    if checkpoint is None:
-        return Outcome(), {}
-    history, groups = checkpoint
-    epochs = [Epoch(**row) for row in history]
-    outcome, unstopped = Outcome(), Outcome()
-    for epoch in epochs:
-        unstopped.add(epoch, model.settings)
-        if not outcome.is_over(model.settings):
-            outcome.add(epoch, model.settings)
-    if outcome.best_epoch != unstopped.best_epoch:  # the stored best lies past today's last epoch
-        return Outcome(), {}
-    model.resume(groups.get("latest", {}))
-    return outcome, groups.get("best", {})
+def _resume(
+    learner: Learner, settings: ModelSettings, folder: Path | None
+) -> tuple[Outcome, Arrays, Path | None]:
+    """What is done, the best weights so far, and the checkpoint to write to."""
+    if folder is None:
+        return Outcome(), {}, None
+    # A longer run's checkpoint is of no use where its best epoch lies past today's last. It stays,
+    # and today's run gets one of its own.
+    shorter = f"{settings.epochs}-{settings.patience}-{CHECKPOINT}"
+    for path in (folder / CHECKPOINT, folder / shorter):
+        if (checkpoint := load_checkpoint(path)) is None:
+            break
+        history, groups = checkpoint
+        outcome, unstopped = Outcome(), Outcome()
+        for number, row in enumerate(history, 1):
+            # The parser's checkpoints of format 1 hold only its dev scores.
+            epoch = Epoch(**row) if isinstance(row, dict) else Epoch(number, 0, 0, None, row)
+            unstopped.add(epoch, settings)
+            if not outcome.is_over(settings):
+                outcome.add(epoch, settings)
+        if outcome.best_epoch == unstopped.best_epoch:
+            learner.resume(groups.get("latest", {}))
+            return outcome, groups.get("best", {}), path
+    return Outcome(), {}, path

@@ -12,17 +12,17 @@ from safetensors.numpy import load_file, save_file
 
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.errors import InputError
-from sentitree.files import write_json
-from sentitree.folders import FORMAT_VERSION, Folder
 from sentitree.models.base import Model, Vectors
 from sentitree.models.registry import create_model
 from sentitree.settings.models import PretrainedSettings
 from sentitree.settings.registry import model_settings
+from sentitree.store.files import write_json
+from sentitree.store.folders import FORMAT_VERSION, Folder
 from sentitree.training.loop import Epoch, Outcome
 from sentitree.training.metrics import Scores, score
 
 if TYPE_CHECKING:
-    from sentitree.data.vectors import WordVectors
+    from sentitree.vectors import WordVectors
 
 KIND = "model"
 VECTORS = "vectors"  # the sub-folders of a model that stands alone
@@ -36,11 +36,8 @@ def write_model(
     splits: Mapping[str, Treebank],
     vectors_name: str | None,
     vectors_key: str | None = None,
-) -> dict[str, Scores]:
-    """Fill `folder`, scoring each split once, at the chosen epoch. Returns the scores.
-
-    A run of the grid names its vectors by `vectors_key`. Without one, the caller adds them.
-    """
+) -> None:
+    """Fill `folder`, scoring each split once, at the chosen epoch. It names its vectors."""
     scores: dict[str, Scores] = {}
     if outcome.best_epoch is not None:
         predictions = {name: model.probabilities(trees) for name, trees in splits.items()}
@@ -66,7 +63,6 @@ def write_model(
     with (folder / "history.csv").open("w", newline="") as stream:
         header = [column.name for column in fields(Epoch)]
         csv.writer(stream, lineterminator="\n").writerows([header, *map(astuple, outcome.history)])
-    return scores
 
 
 def processor_name() -> str:
@@ -118,7 +114,7 @@ class StoredModel:
         return load_file(self._trained_file("predictions.safetensors"))
 
     def vectors(self) -> "WordVectors | None":
-        from sentitree.data.vectors import WordVectors
+        from sentitree.vectors import WordVectors
 
         return None if self.vectors_path is None else WordVectors.load(self.vectors_path)
 

@@ -1,0 +1,1 @@
+"""What is computed from trained runs: perturbation, neighbours and the bootstrap."""

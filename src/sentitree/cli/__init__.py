@@ -1,0 +1,77 @@
+"""The `sentitree` command. Exit status 2 means bad input."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from sentitree import __version__
+from sentitree.cli.bench import THREAD_VARIABLES, bench
+from sentitree.cli.binarize import binarize
+from sentitree.cli.evaluate import evaluate
+from sentitree.cli.export import export
+from sentitree.cli.init import init
+from sentitree.cli.neighbors import neighbors
+from sentitree.cli.perturb import perturb
+from sentitree.cli.predict import predict
+from sentitree.cli.prune import prune
+from sentitree.cli.stage import stage
+from sentitree.cli.subset import subset
+from sentitree.cli.train import train
+from sentitree.errors import InputError
+from sentitree.progress import note
+
+app = typer.Typer(
+    help="Recursive networks for sentiment: train them, score them, run them on your own text.",
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for command in (
+    init,
+    binarize,
+    subset,
+    train,
+    evaluate,
+    export,
+    predict,
+    neighbors,
+    perturb,
+    prune,
+    bench,
+):
+    app.command()(command)
+app.add_typer(stage, name="stage")
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"sentitree {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool,
+        typer.Option("--version", callback=_print_version, is_eager=True, help="Show the version."),
+    ] = False,
+) -> None:
+    pass
+
+
+def main() -> None:
+    # The matrices are small, so one job uses one thread and the grid fills the cores.
+    for variable in THREAD_VARIABLES:
+        os.environ.setdefault(variable, "1")
+    try:
+        app(prog_name="sentitree")
+    except InputError as error:
+        note(f"error: {error}")
+        sys.exit(2)
+    except OSError as error:
+        place = f"{error.filename}: " if error.filename else ""
+        note(f"error: {place}{error.strerror or error}")
+        sys.exit(1)

@@ -1,0 +1,29 @@
+"""`sentitree export`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentitree.parser.folder import find_parser
+from sentitree.progress import note
+from sentitree.store.folders import refuse_foreign_files
+
+
+def export(
+    run: Annotated[Path, typer.Argument(help="A run of the grid, or a model from `train`.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
+    parser: Annotated[
+        Path | None,
+        typer.Option(help="A parser, or a model that has one. Default: the pipeline's latest."),
+    ] = None,
+) -> None:
+    """Make a run stand alone, with its vectors and a parser."""
+    from sentitree.predict.export import export_model
+    from sentitree.training.stored import KIND
+
+    refuse_foreign_files(output, KIND)
+    parser = parser or find_parser(run)
+    export_model(run, output, parser)
+    if parser is None:
+        note(f"warning: {output} has no parser, so it reads only trees; add one with --parser")

@@ -1,0 +1,43 @@
+"""`sentitree neighbors`."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentitree.cli.options import Encoding, ParserFolder
+from sentitree.progress import note
+
+
+def neighbors(
+    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    phrase: Annotated[str, typer.Argument(help="Plain text, or a tree in brackets.")],
+    trees: Annotated[list[Path], typer.Option(help="A tree file to search. May be repeated.")],
+    count: Annotated[int, typer.Option(min=1, help="How many to list for each layer.")] = 5,
+    parser: ParserFolder = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """List the phrases whose hidden states lie nearest to a phrase's, layer by layer."""
+    from sentitree.analysis.neighbors import Neighbor, nearest_phrases
+    from sentitree.analysis.queries import read_query
+    from sentitree.cli.printing import print_rows
+    from sentitree.data.brackets import read_trees
+    from sentitree.data.treebank import Treebank
+    from sentitree.parser.texts import TextReader
+    from sentitree.training.stored import StoredModel
+
+    net = StoredModel(model).load()
+    unlabelled = (
+        replace(tree, labels=[None] * len(tree.left))
+        for path in trees
+        for tree in read_trees(path, None, encoding)
+    )
+    banks = [Treebank.of(unlabelled, net.classes)]
+    query = read_query(phrase, "the phrase", net.classes, TextReader(model, parser), banks)
+    found = nearest_phrases(net, [query], banks, count)
+    print_rows(Neighbor._fields, found)
+    if not found:
+        note("the trees hold no other phrase that this model has a state for")
+    elif found[0].layer > 1:
+        note("layer 1 is left out: it has states only for phrases of two words or more")

@@ -1,0 +1,88 @@
+"""`sentitree predict`."""
+
+import importlib
+import io
+import sys
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sentitree.cli.options import Encoding, ParserFolder, TextColumn
+from sentitree.errors import InputError
+from sentitree.progress import note
+from sentitree.store.files import STANDARD_INPUT, display_name
+
+_ROWS_BETWEEN_NOTES = 20_000
+
+
+def predict(
+    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    file: Annotated[
+        Path, typer.Argument(help="Lines, CSV, TSV or trees; - is standard input.")
+    ] = STANDARD_INPUT,
+    column: TextColumn = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a row.")] = False,
+    csv: Annotated[Path | None, typer.Option(help="Write the rows with predictions.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write a page that draws the trees.")] = None,
+    parser: ParserFolder = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Predict the sentiment of each row, and of every phrase in it."""
+    _refuse_clashes(file, [path for path in (csv, html) if path], as_json)
+    _import_nltk_alone()
+    from sentitree.predict import outputs
+    from sentitree.predict.scoring import RowScorer
+    from sentitree.reading.rows import open_rows
+
+    scorer = RowScorer(model, parser)
+    classes = scorer.classes
+    header, batches = open_rows(file, classes, column, encoding)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks a character
+    with ExitStack() as stack:
+        writers = [outputs.json_writer(classes)] if as_json else []
+        if csv:
+            writers.append(stack.enter_context(outputs.csv_writer(csv, header, classes)))
+        if html:
+            title = f"Sentiment in {display_name(Path(file.name))}"
+            writers.append(stack.enter_context(outputs.html_writer(html, title, classes)))
+        if not writers:
+            default = outputs.drawing_writer if sys.stdout.isatty() else outputs.line_writer
+            writers.append(default(classes))
+        done = 0
+        for rows in batches:
+            for row, scored in zip(rows, scorer.score(rows), strict=True):
+                for write in writers:
+                    write(row, scored)
+                done += 1
+                if done % _ROWS_BETWEEN_NOTES == 0:
+                    note(f"{done:,} rows")
+            sys.stdout.flush()  # a closed pipe shows here, and typer then exits quietly
+        if not done:
+            raise InputError.at(display_name(file), 1, "there is no text to predict for")
+
+
+def _refuse_clashes(file: Path, targets: list[Path], as_json: bool) -> None:
+    files = [path.resolve() for path in (file, *targets) if path != STANDARD_INPUT]
+    if len(set(files)) < len(files):
+        raise InputError("the input, --csv and --html should be different files")
+    if targets.count(STANDARD_INPUT) + as_json > 1:
+        raise InputError("only one of --json, --csv and --html can go to standard output")
+
+
+def _import_nltk_alone() -> None:
+    """Keep nltk from loading scipy and scikit-learn, which takes seconds and serves no tokenizer.
+
+    It treats both as optional, and Python refuses to import a name that `sys.modules` maps to
+    None. This costs nltk some features, so the command does it and the library does not.
+    """
+    modules: dict[str, Any] = sys.modules
+    hidden = [name for name in ("scipy", "sklearn") if name not in modules]
+    modules.update(dict.fromkeys(hidden))
+    try:
+        importlib.import_module("nltk")
+    finally:
+        for name in hidden:
+            del modules[name]

@@ -1,0 +1,13 @@
+"""An analysis on standard output."""
+
+from collections.abc import Iterable, Sequence
+
+from sentitree.draw.terminal import printable
+from sentitree.reading.tables import inert_cell
+
+
+def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    """Cells with tabs between, which neither a terminal nor a spreadsheet will obey."""
+    for row in (header, *rows):
+        cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
+        print("\t".join(inert_cell(printable(cell)) for cell in cells))

@@ -1,0 +1,47 @@
+"""`sentitree subset`: the vectors of the words in some trees."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentitree.errors import InputError
+
+
+def subset(
+    vectors: Annotated[str, typer.Argument(help="A vector file, or hf:NAME for a token table.")],
+    trees: Annotated[
+        list[Path],
+        typer.Option(help="A file of trees; repeat for more. A table is fitted on the first."),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The word2vec text to write.")],
+    dimensions: Annotated[
+        int | None, typer.Option(min=1, help="Components kept of a token table.  [default: 300]")
+    ] = None,
+    encoding: Annotated[str, typer.Option(help="The encoding of the tree files.")] = "utf-8",
+) -> None:
+    """Write the vectors of the trees' words as word2vec text, keyed by the trees' own tokens."""
+    from sentitree.data.brackets import read_trees
+    from sentitree.store.files import atomic_file
+    from sentitree.vectors.sources import HUB_PREFIX, locate_vectors
+    from sentitree.vectors.subset import subset_vectors
+
+    if dimensions is not None and not vectors.startswith(HUB_PREFIX):
+        raise InputError("--dimensions is for hf:NAME alone; a file's vectors keep their length")
+    if output.is_file() and output.resolve() in [p.resolve() for p in (Path(vectors), *trees)]:
+        raise InputError(f"{output} is one of the inputs; name another file to write")
+    counts = [
+        Counter(word for tree in read_trees(path, None, encoding) for word in tree.words)
+        for path in trees
+    ]
+    (source, name), words = locate_vectors(vectors), sum(counts, Counter())
+    chosen = subset_vectors(
+        source, words, training_words=counts[0], dimensions=dimensions or 300, name=name
+    )
+    missing = set(chosen.coverage.missing_words)
+    found = [word for word in chosen.words if word not in missing]
+    with atomic_file(output) as partial, partial.open("w", encoding="utf-8", newline="\n") as text:
+        text.write(f"{len(found)} {chosen.dimension}\n")
+        for word, vector in zip(found, chosen.lookup(found), strict=True):
+            text.write(f"{word} {' '.join(map(str, vector))}\n")

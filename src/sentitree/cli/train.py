@@ -1,0 +1,81 @@
+"""`sentitree train`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from sentitree.cli.options import Classes, Encoding, LabelColumn, ParserFolder, TextColumn
+from sentitree.errors import InputError
+
+if TYPE_CHECKING:
+    from sentitree.settings.models import ModelSettings
+
+_SOURCE = "the options"
+
+
+def train(
+    train: Annotated[Path, typer.Option(help="Trees, or a CSV or TSV of text and labels.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    dev: Annotated[Path | None, typer.Option(help="Without it, --train is split.")] = None,
+    test: Annotated[Path | None, typer.Option(help="Scored once, at the chosen epoch.")] = None,
+    vectors: Annotated[
+        str | None, typer.Option(help="A vector file, or hf:NAME. [default: RoBERTa's table]")
+    ] = None,
+    model: Annotated[str, typer.Option(help="drnn, h1L, rntn, treelstm and so on.")] = "drnn",
+    depth: int | None = None,
+    width: int | None = None,
+    dropout: float | None = None,
+    epochs: int | None = None,
+    seed: int | None = None,
+    assignments: Annotated[
+        list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other setting.")
+    ] = None,
+    classes: Classes = None,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = "utf-8",
+    parser: ParserFolder = None,
+    device: Literal["cpu", "cuda"] = "cpu",
+) -> None:
+    """Train one model, keep its best epoch on dev, and print its scores as JSON.
+
+    After an interruption, the same command goes on from the last epoch.
+    """
+    import json
+
+    from sentitree.experiment.standalone import train_standalone
+    from sentitree.settings.base import validate
+    from sentitree.settings.data import DataSettings
+
+    named = {"depth": depth, "width": width, "dropout": dropout, "epochs": epochs, "seed": seed}
+    settings = _settings(model, named, assignments or [])
+    data = {
+        "train": str(train),
+        "dev": dev and str(dev),
+        "test": test and str(test),
+        "classes": None if classes is None else classes.split(","),
+        "text_column": text_column,
+        "label_column": label_column,
+        "encoding": encoding,
+    }
+    scores = train_standalone(
+        settings, validate(DataSettings, data, _SOURCE), vectors, parser, device, output
+    )
+    if not scores:
+        raise typer.Exit(1)
+    print(json.dumps(scores))
+
+
+def _settings(model: str, named: dict[str, Any], assignments: list[str]) -> "ModelSettings":
+    from sentitree.settings.registry import model_settings
+
+    values = {name: value for name, value in named.items() if value is not None}
+    for assignment in assignments:
+        name, equals, value = (part.strip() for part in assignment.partition("="))
+        if not equals:
+            raise InputError(f"--set {assignment}: write it as KEY=VALUE, such as l2=1e-4")
+        if name in values or name == "model":
+            raise InputError(f"--set {assignment}: {name} is given twice")
+        values[name] = None if value.lower() in ("null", "none") else value
+    return model_settings(model, values, _SOURCE)

@@ -1,0 +1,1 @@
+"""Trees in a terminal and in a page."""

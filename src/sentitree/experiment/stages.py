@@ -1,0 +1,88 @@
+"""The stages: the function behind each kind of job, and the key of a call to it.
+
+A key is computed from the very arguments of the call, so no input can be left out of it.
+"""
+
+import pkgutil
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from sentitree.settings.registry import MODELS
+from sentitree.store.files import file_sha256
+from sentitree.store.keys import PACKAGE, code_key, key_of
+from sentitree.store.revisions import revision, unit_of
+
+CHOICES = "runs/choices"
+# These cannot change a result. A download is known by its checksum, wherever it comes from.
+_UNKEYED = ("scratch", "folders", "label", "remote")
+
+
+@dataclass(frozen=True)
+class Stage:
+    verb: str  # of `sentitree stage`
+    folder: str  # of the store
+    function: str  # "module:name", called with the arguments and `output`
+    unit: str | None = None  # of the revisions lock; without one, any edit makes new keys
+    name: str = ""  # in keys, where it is not the verb. It is only a name, and must never change.
+
+    def resolve(self) -> Callable[..., Any]:
+        return pkgutil.resolve_name(f"sentitree.{self.function}")
+
+    def key(self, arguments: Mapping[str, Any], describe: Callable[[Any], Any]) -> str:
+        """`describe` turns an argument into what JSON can hold."""
+        keyed: dict[str, Any] = {
+            name: None if name in _UNKEYED else value for name, value in arguments.items()
+        }
+        unit, also = self.unit, []
+        if "remote" in arguments:
+            also = [arguments["remote"].sha256]
+        elif self is TRAIN:
+            also = [revision(unit_of(type(keyed["settings"])))]
+        elif self is REPORT:  # its templates, which no import names
+            files = (f for part in ("report", "draw") for f in sorted((PACKAGE / part).rglob("*")))
+            also = [file_sha256(f) for f in files if f.suffix in {".css", ".j2", ".js"}]
+            also += [settings.title for settings in MODELS.values()]
+        elif self is BINARIZE:  # the files count by their content, and not by their names
+            given = {split: keyed.pop(split) for split in ("train", "dev", "test")}
+            keyed["files"] = {split: file for split, file in given.items() if file}
+            keyed["settings"] = keyed["settings"].model_copy(
+                update={"train": "", "dev": None, "test": None}
+            )
+            unit = "text files" if keyed["parser"] else unit
+        code = revision(unit) if unit else code_key(f"sentitree.{self.function.partition(':')[0]}")
+        name = f"sentitree.stages.{self.name}" if self.name else self.verb
+        return key_of(name, code, also, describe(keyed))
+
+
+TREEBANK = Stage(
+    "treebank",
+    "downloads",
+    "data.download:download_treebank",
+    "download",
+    "download:download_treebank",
+)
+VECTOR_FILE = Stage(
+    "vector-file", "downloads", "data.download:download_file", "download", "download:download_file"
+)
+TOKEN_TABLE = Stage(
+    "token-table",
+    "downloads",
+    "vectors.hub:fetch_token_table",
+    "download",
+    "download:download_table",
+)
+DEMO = Stage("demo", "downloads", "data.demo:generate_demo", "demo", "demo:generate")
+PARSER = Stage("parser", "parser", "parser.training:build_parser", "parser", "parser:build_parser")
+CORPUS = Stage("corpus", "trees", "data.splits:binarize_corpus", "corpus", "corpora:binarize")
+BINARIZE = Stage(
+    "binarize", "trees", "parser.datasets:build_splits", "tree files", "binarize:build_splits"
+)
+SUBSET = Stage(
+    "subset", "vectors", "vectors.subset:build_vectors", "subset", "subset:build_vectors"
+)
+TRAIN = Stage("train", "runs", "training.run:train_run", "train", "train:train_run")
+CHOOSE = Stage("choose", CHOICES, "experiment.choice:choose_on_dev")
+ANALYSES = Stage("analyses", "reports", "analysis.states:write_analyses")
+PARSER_TABLE = Stage("parser-table", "reports", "analysis.parser_table:build_parser_table")
+REPORT = Stage("report", "reports", "report.build:build_report")

@@ -1,0 +1,54 @@
+"""`sentitree train`: the pipeline's stages in one process, with a store that lasts as long."""
+
+import shutil
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from sentitree.parser.datasets import build_splits
+from sentitree.parser.folder import open_parser_folder
+from sentitree.predict.export import export_model
+from sentitree.progress import note
+from sentitree.settings.data import DataSettings
+from sentitree.settings.models import ModelSettings, PretrainedSettings
+from sentitree.settings.sources import DEFAULT_VECTORS
+from sentitree.store.folders import refuse_foreign_files
+from sentitree.training.metrics import Scores
+from sentitree.training.run import train_run
+from sentitree.training.stored import KIND, VECTORS, StoredModel
+
+
+def train_standalone(
+    settings: ModelSettings,
+    data: DataSettings,
+    source: str | None,
+    parser: Path | None,
+    device: str,
+    output: Path,
+) -> dict[str, Scores]:
+    """Returns the scores by split: none, and no folder, if the first epoch diverged."""
+    refuse_foreign_files(output, KIND)
+    if parser is not None:
+        open_parser_folder(parser)
+    scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
+    with TemporaryDirectory(prefix="sentitree-") as store:
+        trees, vectors, run = Path(store, "trees"), None, Path(store, "runs", "run")
+        dev, test = (Path(name) if name else None for name in (data.dev, data.test))
+        build_splits(Path(data.train), dev, test, data, parser, trees)
+        if isinstance(settings, PretrainedSettings):
+            from sentitree.vectors.sources import locate_vectors
+            from sentitree.vectors.subset import build_vectors
+
+            path, name = locate_vectors(source or DEFAULT_VECTORS)
+            vectors = Path(store, VECTORS, "own")
+            build_vectors(path, trees, None, settings.vector_dimensions, name, vectors)
+        elif source is not None:
+            note(f"note: {settings.model} reads no pretrained vectors, so {source} is not used")
+        used = train_run(settings, trees, vectors, device, scratch, settings.model, run, 0)
+        if scores := StoredModel(run).scores:
+            refuse_foreign_files(output, KIND)
+            export_model(run, output, parser)
+    shutil.rmtree(used)
+    with suppress(OSError):  # it may hold an interrupted run with other settings
+        scratch.rmdir()
+    return scores

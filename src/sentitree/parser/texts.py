@@ -1,0 +1,78 @@
+"""From what a user writes, a sentence or a bracketed tree, to a tree without labels."""
+
+from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from sentitree.data.brackets import parse_trees
+from sentitree.data.trees import SENTIMENT_CLASSES, Tree
+from sentitree.errors import InputError
+from sentitree.parser.folder import find_parser, open_parser_folder
+from sentitree.parser.parsing import Parser
+from sentitree.reading.formats import is_tree
+from sentitree.reading.rows import Row
+from sentitree.reading.tokenizer import tokenize
+
+
+class TextReader:
+    """Reads text for the model at `model`. The parser is loaded when raw text first needs it."""
+
+    def __init__(self, model: Path, parser: Path | None = None) -> None:
+        self._model = model.absolute()
+        self._name = str(model)
+        self._parser_path = None if parser is None else open_parser_folder(parser).path.absolute()
+
+    @cached_property
+    def parser(self) -> Parser:
+        path = self._parser_path or find_parser(self._model)
+        if path is None:
+            raise InputError(
+                f"{self._name} has no parser, which raw text needs; name one with --parser (an "
+                "exported model such as results/model will do), or give trees in brackets"
+            )
+        return Parser.load(path)
+
+    def trees(self, texts: Sequence[str]) -> list[Tree]:
+        """One tree for each text. A text without words is refused."""
+        rows = [Row(repr(text[:40]), text) for text in texts]
+        trees = []
+        for row, tree in zip(rows, parse_rows(rows, lambda: self.parser), strict=True):
+            if tree is None:
+                raise InputError(f"the text {row.place} has no words")
+            trees.append(tree)
+        return trees
+
+
+def parse_rows(
+    rows: Sequence[Row], parser: Callable[[], Parser], classes: Collection[str] = SENTIMENT_CLASSES
+) -> list[Tree | None]:
+    """A tree for each row, or None where it has no words. `parser` is called only for raw text."""
+    trees: list[Tree | None] = [None] * len(rows)
+    passages: dict[int, list[list[str]]] = {}
+    for index, row in enumerate(rows):
+        if tree := row.tree or _written_tree(row, classes):
+            trees[index] = replace(tree, labels=[None] * len(tree.labels))
+            continue
+        try:
+            if sentences := tokenize(row.text):
+                passages[index] = sentences
+        except InputError as error:
+            raise InputError(f"{row.place}: {error}") from None
+    if passages:
+        parsed = parser().parse_passages(list(passages.values()))
+        for index, tree in zip(passages, parsed, strict=True):
+            trees[index] = tree
+    return trees
+
+
+def _written_tree(row: Row, classes: Collection[str]) -> Tree | None:
+    if not is_tree(row.text, classes):
+        return None
+    try:
+        tree, *others = parse_trees([row.text], "")
+    except InputError as error:
+        raise InputError(f"{row.place}: {str(error).partition(': ')[2]}") from None
+    if others:
+        raise InputError(f"{row.place}: the text holds {len(others) + 1} trees; give one a row")
+    return tree

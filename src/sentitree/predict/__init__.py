@@ -1,0 +1,1 @@
+"""A stored model, run on the user's text."""

@@ -1,0 +1,106 @@
+"""The forms in which `predict` writes its rows. Each writes as it goes."""
+
+import csv
+import json
+import sys
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from markupsafe import Markup
+from rich.console import Console
+from rich.segment import Segments
+
+from sentitree.draw.html import PAGE_END, page_start, tree_html
+from sentitree.draw.terminal import printable, tree_lines
+from sentitree.predict.scoring import ScoredTree, prediction_of
+from sentitree.reading.rows import Row
+from sentitree.reading.tables import inert_cell
+from sentitree.store.files import atomic_file
+
+STANDARD_OUTPUT = Path("-")
+Writer = Callable[[Row, ScoredTree | None], None]
+
+
+def json_writer(classes: Sequence[str]) -> Writer:
+    def write(row: Row, scored: ScoredTree | None) -> None:
+        print(json.dumps(vars(prediction_of(row.text, scored, classes))))
+
+    return write
+
+
+def line_writer(classes: Sequence[str]) -> Writer:
+    """The label, its probability, the text and the tree, between tabs."""
+
+    def write(row: Row, scored: ScoredTree | None) -> None:
+        found = prediction_of(row.text, scored, classes)
+        share = "" if found.label is None else f"{found.probabilities[found.label]:.3f}"
+        print("\t".join(map(printable, [found.label or "", share, row.text, found.tree or ""])))
+
+    return write
+
+
+def drawing_writer(classes: Sequence[str]) -> Writer:
+    console = Console()
+    if console.color_system == "standard":  # among 16 colours, light blue would become grey
+        console = Console(color_system="256")
+
+    def write(row: Row, scored: ScoredTree | None) -> None:
+        if scored is None:
+            console.print("(no words)", style="dim", highlight=False)
+        else:
+            for line in tree_lines(scored.tree, scored.probabilities, classes):
+                line.truncate(console.width, overflow="ellipsis")
+                console.print(Segments(line.render(console, end="\n")))
+        console.line()
+
+    return write
+
+
+@contextmanager
+def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Iterator[Writer]:
+    """The user's columns, and then ours, under names that differ from theirs."""
+    added = ["prediction", *(f"p_{name}" for name in classes)]
+    taken = {name.strip().casefold() for name in header}
+    while any(name.casefold() in taken for name in added):
+        added = [f"new_{name}" for name in added]
+    with _open_output(path) as stream:
+        writer = csv.writer(stream, lineterminator="\n")
+        writer.writerow(map(inert_cell, [*header, *added]))
+
+        def write(row: Row, scored: ScoredTree | None) -> None:
+            ours = [""] * len(added)
+            if scored is not None:
+                root = scored.probabilities[-1]
+                ours = [classes[root.argmax()], *(f"{share:.6f}" for share in root.tolist())]
+            writer.writerow(map(inert_cell, [*row.cells, *ours]))
+
+        yield write
+
+
+@contextmanager
+def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writer]:
+    with _open_output(path) as stream:
+        stream.write(page_start(title))
+
+        def write(row: Row, scored: ScoredTree | None) -> None:
+            if scored is None:
+                stream.write(Markup('<figure class="sentitree">(no words)</figure>\n'))
+            else:
+                stream.write(tree_html(scored.tree, scored.probabilities, classes))
+
+        yield write
+        stream.write(PAGE_END)
+
+
+@contextmanager
+def _open_output(path: Path) -> Iterator[IO[str]]:
+    if path == STANDARD_OUTPUT:
+        yield sys.stdout
+        return
+    with (
+        atomic_file(path) as partial,
+        partial.open("w", encoding="utf-8", errors="replace", newline="") as stream,
+    ):
+        yield stream

@@ -1,0 +1,1 @@
+"""Atomic files, stored folders, keys and the revisions lock."""

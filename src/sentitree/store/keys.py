@@ -1,0 +1,86 @@
+"""Keys: short hashes of settings and of code, which name everything that is stored."""
+
+import ast
+import hashlib
+import json
+from collections.abc import Iterator
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+PACKAGE = Path(__file__).parent.parent
+
+# Code that cannot change a result. Settings enter a key by their typed values.
+_UNKEYED = {"errors", "limits", "progress", "settings", "training.checkpoint", "training.messages"}
+_UNKEYED |= {"store.folders", "store.keys", "store.revisions"}
+_IGNORED_FIELDS = {"annotation", "returns", "kind", "type_comment", "type_ignores"}
+
+
+def key_of(*parts: Any) -> str:
+    """The key of anything that JSON can hold."""
+    return hashlib.sha256(json.dumps(parts, sort_keys=True).encode()).hexdigest()[:16]
+
+
+@cache
+def code_key(*modules: str) -> str:
+    """The key of these modules and of all of ours that they import.
+
+    Comments, docstrings, layout and type annotations are left out, and the key is the same on
+    every Python version.
+    """
+    digests: dict[str, str] = {}
+    waiting = list(modules)
+    while waiting:
+        module = waiting.pop()
+        if module not in digests:
+            digests[module], imported = _read_module(module)
+            waiting += imported
+    return key_of(digests)
+
+
+def _source_of(module: str) -> Path | None:
+    top, *parts = module.split(".")
+    if top != "sentitree" or not parts or _UNKEYED & {parts[0], ".".join(parts[:2])}:
+        return None
+    base = PACKAGE.joinpath(*parts)
+    return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
+
+
+@cache
+def _read_module(module: str) -> tuple[str, list[str]]:
+    source = _source_of(module)
+    if source is None:
+        raise ModuleNotFoundError(module)
+    imported: list[str] = []
+    outline = " ".join(_outline(ast.parse(source.read_bytes()), imported))
+    return key_of(outline), [name for name in imported if _source_of(name)]
+
+
+def _outline(node: Any, imported: list[str]) -> Iterator[str]:
+    """Node types and non-empty fields, in order. Adds the modules that it meets to `imported`."""
+    if isinstance(node, list):
+        for item in node:
+            if not _has_no_effect(item):
+                yield from _outline(item, imported)
+    elif isinstance(node, ast.Constant):
+        yield ascii(node.value)
+    elif isinstance(node, ast.AST):
+        if isinstance(node, ast.Import):
+            imported += [alias.name for alias in node.names]
+        elif isinstance(node, ast.ImportFrom):
+            imported += [str(node.module), *(f"{node.module}.{a.name}" for a in node.names)]
+        yield f"({type(node).__name__}"
+        for name, value in sorted(ast.iter_fields(node)):
+            if name not in _IGNORED_FIELDS and value is not None and value != []:
+                yield name
+                yield from _outline(value, imported)
+        yield ")"
+    else:
+        yield ascii(node)
+
+
+def _has_no_effect(node: Any) -> bool:
+    match node:
+        case ast.Expr(value=ast.Constant()) | ast.If(test=ast.Name(id="TYPE_CHECKING")):
+            return True
+    return False

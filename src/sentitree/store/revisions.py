@@ -1,0 +1,76 @@
+"""The revisions lock, which lets keys outlive changes to the code that compute the same.
+
+For each unit (a stage, a model, or the checkpoints of one), revisions.json holds a revision and
+the hash of the code that was last checked to compute it. That code enters keys as its revision,
+and any other code by its own hash. `make lock` renews the file; see docs/development.md.
+"""
+
+import json
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel
+
+from sentitree.settings.models import ModelSettings
+from sentitree.settings.registry import MODELS
+from sentitree.store.keys import code_key
+
+LOCK = Path(__file__).with_name("revisions.json")
+
+_LOOP = "training.loop"
+_STAGES = {
+    "download": ["data.download", "vectors.hub"],
+    "demo": ["data.demo"],
+    "corpus": ["data.splits"],
+    "tree files": ["parser.datasets"],
+    "text files": ["parser.datasets"],
+    "parser": ["parser.training"],
+    "parser checkpoint": ["parser.span_learner", _LOOP],
+    "subset": ["vectors.subset"],
+    "train": ["training.run"],
+}
+
+
+def units() -> dict[str, list[str]]:
+    """Each unit's modules. Its code is these and all that they import."""
+    found = dict(_STAGES)
+    for settings in MODELS.values():
+        module = settings.implementation.partition(":")[0].removeprefix("sentitree.")
+        found[unit_of(settings)] = [module]
+        found[f"{unit_of(settings)} checkpoint"] = [_LOOP, module]
+    return found
+
+
+def unit_of(settings: type[ModelSettings]) -> str:
+    """Models that share their code share a unit, which has the name of the default one."""
+    return settings.model_fields["model"].default
+
+
+def code_of(unit: str) -> str:
+    return code_key(*(f"sentitree.{module}" for module in units()[unit]))
+
+
+@cache
+def revision(unit: str) -> str:
+    code, locked = code_of(unit), _lock()["units"].get(unit)
+    return locked["revision"] if locked and locked["code"] == code else code
+
+
+def keyed_values(settings: BaseModel) -> dict[str, Any]:
+    """The settings as keys see them: one added since its class was locked counts only once it
+    differs from the default that it was added with."""
+    values = settings.model_dump(mode="json")
+    for section in type(settings).__mro__:
+        locked = _lock()["settings"].get(section.__name__)
+        if locked and section.__module__.startswith("sentitree."):
+            for name, default in locked["added"].items():
+                if name in values and values[name] == default:
+                    del values[name]
+            break
+    return values
+
+
+@cache
+def _lock() -> dict[str, Any]:
+    return json.loads(LOCK.read_bytes())

@@ -1,0 +1,36 @@
+"""One run: from stored trees and vectors to a stored model."""
+
+from pathlib import Path
+
+from sentitree.data.splits import load_splits
+from sentitree.models.registry import create_model
+from sentitree.settings.models import ModelSettings
+from sentitree.store.folders import write_folder
+from sentitree.training.loop import checkpoint_key, train_model
+from sentitree.training.messages import EpochMessages, report_outcome
+from sentitree.training.stored import KIND, write_model
+from sentitree.vectors import WordVectors
+
+
+def train_run(
+    settings: ModelSettings,
+    trees: Path,
+    vectors: Path | None,
+    device: str,
+    scratch: Path,
+    label: str,
+    output: Path,
+    message_seconds: float = 60,
+) -> Path:
+    """Train one model, and store it at its best epoch on dev. Returns its checkpoints' folder."""
+    splits = load_splits(trees)
+    loaded = None if vectors is None else WordVectors.load(vectors)
+    model = create_model(settings, splits["train"].classes, loaded, device)
+    messages = EpochMessages(label, settings.epochs, message_seconds)
+    checkpoints = scratch / checkpoint_key(settings, splits["train"], splits["dev"], loaded, device)
+    outcome = train_model(model, splits["train"], splits["dev"], checkpoints, messages)
+    name, key = (loaded.name, vectors.name) if loaded and vectors else (None, None)
+    with write_folder(output, KIND) as folder:
+        write_model(folder, model, outcome, splits, name, key)
+    report_outcome(label, outcome)
+    return checkpoints
