@@ -7,7 +7,7 @@ CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: demo quick all test lint bench setup
+.PHONY: demo quick all test test-browser lint bench setup
 
 demo quick: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
@@ -17,6 +17,10 @@ all: $(INSTALLED)
 
 test: $(INSTALLED)
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+test-browser: $(INSTALLED)
+	.ci/install-browser
+	.venv/bin/pytest -m browser
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check
