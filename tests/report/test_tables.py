@@ -20,7 +20,10 @@ def grid(tmp_path):
 
 
 def rows(grid, table, key, **fields):
-    return {row[key]: row for row in make_tables(Study(grid.results(**fields)))[table].rows}
+    return {
+        row[key]: row
+        for row in make_tables(Study(grid.results(**fields)))[table].to_dict("records")
+    }
 
 
 def root_accuracy(bank, probabilities):
@@ -96,7 +99,7 @@ def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
     recipe = grid.add("recipe", "ours", grid.point("drnn", seeds=3, word_dropout=0.3))
     change = grid.point("drnn", skill=0.2)
     tables = make_tables(Study(grid.results(ablations=(("no word dropout", change),))))
-    _, row, ensemble = tables["ablation"].rows
+    _, row, ensemble = tables["ablation"].to_dict("records")
     before = root_accuracies(grid, recipe, "dev")
     assert row["settings"] == "word_dropout=0.0"
     assert row["dev_root_difference"] == close_to(
@@ -105,18 +108,18 @@ def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
     gain = float(ensemble["dev_root"]) - np.mean(before)
     assert float(ensemble["dev_root_difference"]) == pytest.approx(gain, abs=0.011)
     assert not any("test" in column for column in tables["ablation"].columns)
-    assert "test_root" not in tables["runs"].rows[-1]
+    assert tables["runs"].test_root.iloc[-1] is None
 
 
 def test_sweeps_join_the_appendix_on_the_whole_setting(grid):
     points = [grid.point("h2nLh1", width=30, middle=15, step=step) for step in (0.05, 0.5)]
     grid.add("linear", "h2nLh1", *points)
-    table = make_tables(Study(grid.results()))["linear_sweeps"].rows
+    table = make_tables(Study(grid.results()))["linear_sweeps"].to_dict("records")
     printed, ours = (row for row in table if row["seeds"])
     assert len(table) == 48 + 1
     assert (str(printed["published_dev_all"]), printed["chosen"]) == ("80.62", True)
     assert "also printed with dev 80.01 and test 80.15" in printed["note"]
-    assert "published_dev_all" not in ours
+    assert ours["published_dev_all"] is None
 
 
 def test_claims_compare_the_right_runs(grid):
@@ -126,7 +129,7 @@ def test_claims_compare_the_right_runs(grid):
     grid.add("linear", "h1L", wide, narrow)
     grid.baseline("rntn", skill=1)
     grid.add("linear", "h1nL", grid.point("h1nL", diverges={1: 1}), chosen=None)
-    table = make_tables(Study(grid.results()))["claims"].rows
+    table = make_tables(Study(grid.results()))["claims"].to_dict("records")
     assert [(row["second"], row["measure"], row.get("verdict")) for row in table] == [
         ("3×200 without dropout", "root", "holds"),
         ("h1nL", "all", None),
@@ -169,7 +172,7 @@ def test_without_a_test_split_or_five_classes_the_note_says_why(tmp_path):
     grid.net(1, 5)
     (row,) = rows(grid, "runs", "run", data="mine.csv").values()
     assert row["dev_root"] is not None
-    assert not {"dev_binary", "test_root"} & row.keys()
+    assert row["dev_binary"] is row["test_root"] is None
     assert "the data has no test split" in row["note"]
     assert any(note.startswith("binary accuracy needs") for note in row["note"])
 

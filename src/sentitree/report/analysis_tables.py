@@ -3,14 +3,20 @@
 from decimal import Decimal
 from pathlib import Path
 
+from pandas import DataFrame, read_csv
+
 from sentitree.analysis.states import KIND, NEIGHBORS, PERTURBATION
 from sentitree.report import published
 from sentitree.report.study import Study
-from sentitree.report.table import Row, Table, fixed, noted, read_rows
+from sentitree.report.table import Row, fixed, noted
 from sentitree.store.folders import Folder
 from sentitree.training.stored import StoredModel
 
 _ORIGIN = ("shape", "dropout", "seed", "vectors")
+
+
+def _read(file: Path) -> DataFrame:
+    return read_csv(file, dtype=object, na_filter=False)  # a phrase may be "null"
 
 
 def _stored_rows(study: Study, file: str) -> list[Row]:
@@ -21,20 +27,20 @@ def _stored_rows(study: Study, file: str) -> list[Row]:
     origin = settings.model_dump(include={"depth", "width", "dropout", "seed"})
     origin["shape"] = f"{origin['depth']}×{origin['width']}"
     origin["vectors"] = study.vectors_of(settings)
-    rows = read_rows(Folder(study.results.analyses, KIND).file(file))
+    rows = _read(Folder(study.results.analyses, KIND).file(file)).to_dict("records")
     return [row | origin | {"layer": int(row["layer"])} for row in rows]
 
 
-def perturbation(study: Study) -> Table | None:
+def perturbation(study: Study) -> DataFrame:
     columns = ("word", "replacement", "layer", "node", "phrase", "change", *_ORIGIN)
     rows = [
         row | {"node": int(row["node"]), "change": fixed(float(row["change"]), 3)}
         for row in _stored_rows(study, PERTURBATION)
     ]
-    return study.table("drnn_perturbation", columns, rows) if rows else None
+    return study.table(columns, rows)
 
 
-def neighbors(study: Study) -> Table | None:
+def neighbors(study: Study) -> DataFrame:
     columns = ("query", "layer", "rank", "phrase", "distance", "published_phrase", *_ORIGIN, "note")
     rows = []
     for row in _stored_rows(study, NEIGHBORS):
@@ -46,14 +52,11 @@ def neighbors(study: Study) -> Table | None:
             if study.has_published and row["depth"] != published.NEIGHBOR_LAYERS:
                 row = noted(row, "the published phrases are of a three-layer net")
         rows.append(row)
-    return study.table("drnn_neighbors", columns, rows) if rows else None
+    return study.table(columns, rows)
 
 
-def parser(file: Path) -> Table:
+def parser(file: Path) -> DataFrame:
     """The parser's table, typed for the pages. Its file is copied as it is."""
-    rows = read_rows(file)
-    for row in rows:
-        row["note"] = row["note"].split("; ") if row["note"] else []
-        for column in [name for name in row if name.startswith(("dev_", "test_"))]:
-            row[column] = Decimal(row[column]) if row[column] else None
-    return Table("parser", list(rows[0]), rows)
+    table = _read(file)
+    scores = table.filter(regex="^(dev|test)_").map(lambda cell: Decimal(cell) if cell else None)
+    return table.assign(**scores, note=[note.split("; ") if note else [] for note in table.note])

@@ -1,10 +1,11 @@
 """From stored runs to the results folder. docs/results.md describes every file."""
 
 import shutil
-from collections import Counter
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
+
+from pandas import DataFrame
 
 from sentitree.report import (
     analysis_tables,
@@ -22,27 +23,27 @@ from sentitree.report.results import Results
 from sentitree.report.sections import views
 from sentitree.report.sheet import Picture, house_style
 from sentitree.report.study import Study
-from sentitree.report.table import Table
+from sentitree.report.table import numeric, write_csv
 from sentitree.store.files import write_json
 from sentitree.store.folders import Folder, write_folder
 from sentitree.training.metrics import MEASURES
 
-# Each gives None where the grid has nothing for it.
-_TABLES = (
-    run_tables.runs,
-    drnn_tables.depth_width,
-    drnn_tables.comparison,
-    drnn_tables.dropout,
-    drnn_tables.ablation,
-    analysis_tables.perturbation,
-    analysis_tables.neighbors,
-    linear_tables.variants,
-    linear_tables.sweeps,
-    claims,
-    run_tables.learning_curves,
-    run_tables.phrase_length,
-    run_tables.timing,
-)
+# Each is empty where the grid has nothing for it.
+_TABLES = {
+    "runs": run_tables.runs,
+    "drnn_depth_width": drnn_tables.depth_width,
+    "drnn_comparison": drnn_tables.comparison,
+    "drnn_dropout": drnn_tables.dropout,
+    "ablation": drnn_tables.ablation,
+    "drnn_perturbation": analysis_tables.perturbation,
+    "drnn_neighbors": analysis_tables.neighbors,
+    "linear_variants": linear_tables.variants,
+    "linear_sweeps": linear_tables.sweeps,
+    "claims": claims,
+    "learning_curves": run_tables.learning_curves,
+    "phrase_length": run_tables.phrase_length,
+    "timing": run_tables.timing,
+}
 _FIGURES = {
     "drnn_depth_width": drnn_figures.accuracy_by_depth,
     "drnn_dropout": drnn_figures.dropout_heat_map,
@@ -68,8 +69,8 @@ def write_report(results: Results, folder: Path) -> None:
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     tables = make_tables(study)
-    for table in tables.values():
-        table.write(folder / "tables")
+    for name, table in tables.items():
+        write_csv(table, folder / "tables" / f"{name}.csv")
     if results.parser_table is not None:
         file = Folder(results.parser_table, "parser table").file("parser.csv")
         shutil.copyfile(file, folder / "tables" / file.name)
@@ -89,17 +90,19 @@ def write_report(results: Results, folder: Path) -> None:
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
-def make_tables(study: Study) -> dict[str, Table]:
-    return {table.name: table for make in _TABLES if (table := make(study))}
+def make_tables(study: Study) -> dict[str, DataFrame]:
+    return {name: table for name, make in _TABLES.items() if len(table := make(study))}
 
 
-def _draw(study: Study, tables: Mapping[str, Table]) -> dict[str, Picture]:
+def _draw(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Picture]:
     with house_style():
-        drawn = [draw(study, tables[name]) for name, draw in _FIGURES.items() if name in tables]
+        drawn = [
+            draw(study, numeric(tables[name])) for name, draw in _FIGURES.items() if name in tables
+        ]
     return {picture.name: picture for picture in drawn if picture}
 
 
-def _metrics(study: Study, tables: Mapping[str, Table]) -> dict[str, Any]:
+def _metrics(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Any]:
     """Each model at its chosen setting, for `dvc metrics diff`."""
     columns = [f"{split}_{measure}" for split in ("dev", "test") for measure in MEASURES]
 
@@ -116,6 +119,8 @@ def _metrics(study: Study, tables: Mapping[str, Table]) -> dict[str, Any]:
             together = study.accuracy_cells([study.ensemble], columns)
             metrics["ensemble"] = {"seeds": row["seeds"], **numbers(together)}
     if "claims" in tables:
-        verdicts = Counter(row.get("verdict") for row in tables["claims"].rows)
-        metrics["claims"] = {key: verdicts[key] for key in ("holds", "contradicted", "undecided")}
+        verdicts = tables["claims"].verdict.tolist()
+        metrics["claims"] = {
+            key: verdicts.count(key) for key in ("holds", "contradicted", "undecided")
+        }
     return metrics

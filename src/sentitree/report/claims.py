@@ -4,11 +4,12 @@ from decimal import Decimal
 from typing import NamedTuple
 
 import numpy as np
+from pandas import DataFrame
 
 from sentitree.analysis.bootstrap import Bootstrap, accuracy, verdict_on_beats, verdict_on_equals
 from sentitree.report import published
 from sentitree.report.study import Setting, Study, divergence_notes
-from sentitree.report.table import Row, Table, cell_text, fixed, noted
+from sentitree.report.table import Row, cell_text, fixed, noted
 
 _WITH_DROPOUT = f"{published.DROPOUT_SHAPE} with dropout"
 _WITHOUT_DROPOUT = f"{published.DROPOUT_SHAPE} without dropout"
@@ -61,18 +62,18 @@ _COLUMNS = (
 )
 
 
-def claims(study: Study) -> Table | None:
+def claims(study: Study) -> DataFrame:
     """One row for each pair that the grid has."""
     if not (study.has_published or study.is_synthetic) or "test" not in study.splits:
-        return None
+        return DataFrame()
     sides = _sides(study)
     # The threshold is a figure of the treebank, and means nothing on other data.
     known = {*sides, _THRESHOLD} if study.has_published else set(sides)
     pairs = [pair for pair in PAIRS if pair.first in known and pair.second in known]
     if not pairs:
-        return None
+        return DataFrame()
     bootstrap = Bootstrap(len(study.splits["test"]))
-    return study.table("claims", _COLUMNS, [_judge(study, bootstrap, p, sides) for p in pairs])
+    return study.table(_COLUMNS, [_judge(study, bootstrap, p, sides) for p in pairs])
 
 
 def _sides(study: Study) -> dict[str, Setting]:

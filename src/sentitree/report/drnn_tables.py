@@ -1,8 +1,10 @@
 """Irsoy and Cardie's Tables 1a and 1b, the dropout grid, and the ablations of our recipe."""
 
+from pandas import DataFrame
+
 from sentitree.report import published
 from sentitree.report.study import Contender, Setting, Study, divergence_notes
-from sentitree.report.table import Row, Table, fixed, noted
+from sentitree.report.table import Row, fixed, noted
 
 NOT_THE_PAPERS = "not the paper's"
 ENSEMBLE = ", ensemble"
@@ -26,7 +28,7 @@ def _shapes(study: Study) -> list[str]:
     return [*papers, *(shape for shape in grid if shape not in papers)]
 
 
-def depth_width(study: Study) -> Table | None:
+def depth_width(study: Study) -> DataFrame:
     grid = study.family("drnn")
     columns = ("shape", "depth", "width", "dropout", *_SCORES, "vectors", "note")
     rows = []
@@ -43,10 +45,10 @@ def depth_width(study: Study) -> Table | None:
             elif shape not in published.SHAPES:
                 row = noted(row, "not a shape of the paper")
         rows.append(row)
-    return study.table("drnn_depth_width", columns, rows) if grid else None
+    return study.table(columns, rows if grid else [])
 
 
-def dropout(study: Study) -> Table | None:
+def dropout(study: Study) -> DataFrame:
     grid = study.family("drnn")
     columns = (
         *("shape", "depth", "width", "dropout", "chosen", "first_seed_dev_root", "seeds"),
@@ -60,13 +62,13 @@ def dropout(study: Study) -> Table | None:
         for net in (grid[shape] for shape in _shapes(study) if shape in grid)
         for setting in sorted(net.candidates, key=lambda setting: setting.settings.dropout)
     ]
-    return study.table("drnn_dropout", columns, rows) if rows else None
+    return study.table(columns, rows)
 
 
 _COMPARISON = ("model", "origin", *_SCORES, "published_source", "vectors", "note")
 
 
-def comparison(study: Study) -> Table | None:
+def comparison(study: Study) -> DataFrame:
     """The paper's rows, then ours: more baselines, our best shape on dev, and our recipe."""
     nets, baselines, recipes = (
         study.family("drnn"),
@@ -74,7 +76,7 @@ def comparison(study: Study) -> Table | None:
         study.family("recipe"),
     )
     if not (nets or baselines or recipes):
-        return None
+        return DataFrame()
     papers = [_baseline_row(study, name, baselines.get(name)) for name in published.DRNN_BASELINES]
     papers.append(_net_row(study, published.BEST_SHAPE, nets.get(published.BEST_SHAPE)))
 
@@ -95,7 +97,7 @@ def comparison(study: Study) -> Table | None:
 
     rows = [row | {"origin": "the paper's"} for row in papers if study.has_published or _ran(row)]
     rows += [row | {"origin": NOT_THE_PAPERS} for row in ours]
-    return study.table("drnn_comparison", _COMPARISON, rows)
+    return study.table(_COMPARISON, rows)
 
 
 def _ran(row: Row) -> bool:
@@ -137,11 +139,11 @@ _ABLATION = (
 )
 
 
-def ablation(study: Study) -> Table | None:
+def ablation(study: Study) -> DataFrame:
     """Dev alone: these rows are what the recipe is chosen from."""
     recipe = next(iter(study.family("recipe").values()), None)
     if recipe is None:
-        return None
+        return DataFrame()
     first = recipe.shown.runs[0]
     row = study.accuracy_cells([first.scores] if first.scores else [], _ABLATION)
     row |= {"change": recipe.title, "seeds": int(bool(first.scores))}
@@ -160,7 +162,7 @@ def ablation(study: Study) -> Table | None:
             ours, members = study.ensemble["dev"][measure], recipe.shown.mean("dev", measure)
             row[f"dev_{measure}_difference"] = fixed(_minus(ours, members))
         rows.append(noted(row, "the difference is from the mean of its seeds"))
-    return study.table("ablation", _ABLATION, rows)
+    return study.table(_ABLATION, rows)
 
 
 def _ablation_row(study: Study, recipe: Setting, name: str, changed: Setting) -> Row:

@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from pandas import DataFrame, Series
+
 from sentitree.report.claims import PAIRS
 from sentitree.report.drnn_tables import ENSEMBLE
 from sentitree.report.results import Family
 from sentitree.report.study import MEASURE_NAMES, Study
-from sentitree.report.table import Row, Table, groups
 
-Tables = Mapping[str, Table]
+Tables = Mapping[str, DataFrame]
 FAR_FROM_PUBLISHED = 2  # points
 
 
@@ -35,16 +36,12 @@ def _listed(items: Sequence[str]) -> str:
     return items[0] if len(items) == 1 else f"{', '.join(items[:-1])} and {items[-1]}"
 
 
-def _rows(tables: Tables, name: str) -> list[Row]:
-    return tables[name].rows if name in tables else []
-
-
-def _scored(study: Study, row: Row, measure: str) -> str:
+def _scored(study: Study, row: Series, measure: str) -> str:
     """As in "49.10 ± 0.52% root accuracy on test (5 seeds; published 49.8)"."""
     column = f"{study.split}_{measure}"
     if row.get(column) is None:
         return f"no {MEASURE_NAMES[measure]} accuracy on {study.split}"
-    spread = f" ± {row[f'{column}_sd']}" if f"{column}_sd" in row else ""
+    spread = f" ± {row[f'{column}_sd']}" if row.get(f"{column}_sd") is not None else ""
     context = counted(row["seeds"], "seed")
     if study.split == "test" and row.get(f"published_{measure}") is not None:
         context += f"; published {row[f'published_{measure}']}"
@@ -52,33 +49,33 @@ def _scored(study: Study, row: Row, measure: str) -> str:
 
 
 def _best_models(study: Study, tables: Tables) -> Iterator[Finding]:
-    comparison = {row["model"]: row for row in _rows(tables, "drnn_comparison")}
-    shapes = {row["shape"]: row for row in _rows(tables, "drnn_depth_width")}
-    variants = {row["model"]: row for row in _rows(tables, "linear_variants")}
-    families: tuple[tuple[Family, str, str, dict[str, Row], str], ...] = (
-        ("drnn", "Deep recursive nets", "shape", shapes, "root"),
-        ("linear", "Linear recursive nets", "variant", variants, "all"),
-        ("baseline", "Baselines", "baseline", comparison, "root"),
+    def row(table: str, name: str) -> Series:
+        return tables[table][tables[table].iloc[:, 0] == name].iloc[-1]
+
+    families: tuple[tuple[Family, str, str, str, str], ...] = (
+        ("drnn", "Deep recursive nets", "shape", "drnn_depth_width", "root"),
+        ("linear", "Linear recursive nets", "variant", "linear_variants", "all"),
+        ("baseline", "Baselines", "baseline", "drnn_comparison", "root"),
     )
-    for family, lead, noun, rows, measure in families:
+    for family, lead, noun, table, measure in families:
         if best := study.best_on_dev(family, measure):
             rivals = len(study.family(best.family))
             rank = f"the best of {rivals} {noun}s on dev" if rivals > 1 else f"the only {noun} run"
-            score = _scored(study, rows[best.title], measure)
+            score = _scored(study, row(table, best.title), measure)
             yield Finding(lead, f"{best.title}, {rank}, has {score}.")
     if recipe := study.best_on_dev("recipe"):
-        text = f"It is not the paper's, and has {_scored(study, comparison[recipe.title], 'root')}."
-        ensemble = comparison[recipe.title + ENSEMBLE].get(f"{study.split}_root")
+        score = _scored(study, row("drnn_comparison", recipe.title), "root")
+        text = f"It is not the paper's, and has {score}."
+        ensemble = row("drnn_comparison", recipe.title + ENSEMBLE)[f"{study.split}_root"]
         if ensemble is not None:
             text += f" The ensemble of its seeds has {ensemble}%."
         yield Finding("Our recipe", text)
 
 
 def _claims(study: Study, tables: Tables) -> Iterator[Finding]:
-    rows = _rows(tables, "claims")
-    if not rows:
+    if (rows := tables.get("claims")) is None:
         return
-    verdicts = Counter(row.get("verdict") for row in rows)
+    verdicts = Counter(rows.verdict)
     text = (
         f"Of {counted(len(rows), 'comparison')}, the claim holds in {verdicts['holds']}, is "
         f"contradicted in {verdicts['contradicted']} and is undecided in {verdicts['undecided']}."
@@ -87,38 +84,34 @@ def _claims(study: Study, tables: Tables) -> Iterator[Finding]:
         text += f" No verdict is possible in {verdicts[None]}, where a model diverged at once."
     if len(rows) < len(PAIRS):
         text += f" This grid lacks what the other {len(PAIRS) - len(rows)} need."
-    details = [f"{claim}: {_verdicts(pairs)}." for claim, pairs in groups(rows, "claim").items()]
+    details = [
+        f"{claim}: {_verdicts(pairs)}." for claim, pairs in rows.groupby("claim", sort=False)
+    ]
     yield Finding("The papers' claims", text, details)
 
 
-def _verdicts(pairs: list[Row]) -> str:
+def _verdicts(pairs: DataFrame) -> str:
     """A claim's pairs by verdict, each with its difference where there are few."""
-
-    def named(row: Row) -> str:
-        name = f"{row['first']} against {row['second']}"
-        if len(groups(pairs, "measure")) > 1:
-            name = f"{MEASURE_NAMES[row['measure']]} accuracy"
-        return name + (f" ({row['difference']:+} points)" if "verdict" in row else "")
-
-    by_verdict, parts = groups(pairs, "verdict"), []
-    for verdict in ("holds", "contradicted", "undecided", None):
-        if rows := by_verdict.get(verdict):
-            names = [f"{len(rows)} of {len(pairs)} pairs"] if rows[4:] else list(map(named, rows))
-            parts.append(f"{verdict or 'no verdict'} for {_listed(names)}")
+    names = pairs["first"] + " against " + pairs["second"]
+    if pairs.measure.nunique() > 1:
+        names = pairs.measure.map(lambda measure: f"{MEASURE_NAMES[measure]} accuracy")
+    names += pairs.difference.map(lambda points: "" if points is None else f" ({points:+} points)")
+    parts = []
+    for verdict in ("holds", "contradicted", "undecided", "no verdict"):
+        if found := names[pairs.verdict.fillna("no verdict") == verdict].tolist():
+            listed = f"{len(found)} of {len(pairs)} pairs" if found[4:] else _listed(found)
+            parts.append(f"{verdict} for {listed}")
     return "; ".join(parts)
 
 
 def _gaps(study: Study, tables: Tables) -> Iterator[Finding]:
     if not study.has_published:
         return
-    rows = [
-        *_rows(tables, "drnn_depth_width"),
-        *(row for row in _rows(tables, "drnn_comparison") if not row["model"].startswith("DRNN (")),
-        *_rows(tables, "linear_variants"),
-    ]
     gaps = {
-        (row.get("shape") or row["model"], name): row[f"test_{measure}"] - printed
-        for row in rows
+        (row.iloc[0], name): row[f"test_{measure}"] - printed
+        for table in ("drnn_depth_width", "drnn_comparison", "linear_variants")
+        for _, row in tables.get(table, DataFrame()).iterrows()
+        if not row.iloc[0].startswith("DRNN (")  # the first table has it as a shape
         for measure, name in MEASURE_NAMES.items()
         if (printed := row.get(f"published_{measure}")) and row.get(f"test_{measure}") is not None
     }
@@ -137,7 +130,7 @@ def _gaps(study: Study, tables: Tables) -> Iterator[Finding]:
 
 
 def _parser(study: Study, tables: Tables) -> Iterator[Finding]:
-    rows = {row["trees"]: row for row in _rows(tables, "parser")}
+    rows = tables["parser"].set_index("trees").T if "parser" in tables else {}
     given, parsed = (rows.get(name, {}) for name in ("treebank", "our parser"))
     f1, root = f"{study.split}_bracket_f1", f"{study.split}_root"
     if None not in (parsed.get(f1), parsed.get(root), given.get(root)):
@@ -149,9 +142,8 @@ def _parser(study: Study, tables: Tables) -> Iterator[Finding]:
 
 
 def _divergence(study: Study, tables: Tables) -> Iterator[Finding]:
-    runs = _rows(tables, "runs")
-    diverged = [row["name"] for row in runs if row["status"] == "diverged"]
-    if diverged:
+    runs = tables["runs"]
+    if diverged := runs.name[runs.status == "diverged"].tolist():
         text = (
             f"{len(diverged)} of {counted(len(runs), 'run')} diverged, in "
             f"{_listed(list(dict.fromkeys(diverged)))}. Such a run keeps its best earlier epoch, "
@@ -161,8 +153,7 @@ def _divergence(study: Study, tables: Tables) -> Iterator[Finding]:
 
 
 def _noise(study: Study, tables: Tables) -> Iterator[Finding]:
-    column = f"{study.split}_root"
-    scores = sorted(row[column] for row in _rows(tables, "runs") if row.get(column) is not None)
+    scores = sorted(tables["runs"][f"{study.split}_root"].dropna())
     bank = study.splits[study.split]
     sentences = int((bank.label[bank.roots] >= 0).sum())
     if scores and 0 < (median := float(scores[len(scores) // 2])) < 100:
@@ -175,7 +166,7 @@ def _noise(study: Study, tables: Tables) -> Iterator[Finding]:
 
 
 def time_findings(tables: Tables) -> list[Finding]:
-    rows = {row["name"]: row for row in _rows(tables, "timing") if row["chosen"]}
+    rows = tables["timing"].query("chosen == True").drop_duplicates("name").set_index("name").T
     if "h1L" not in rows or rows.get("RNTN", {}).get("times_h1L") is None:
         return []
     linear, tensor = (rows[name]["seconds_to_best_epoch"] for name in ("h1L", "RNTN"))

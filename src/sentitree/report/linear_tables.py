@@ -1,9 +1,11 @@
 """Xu and Wang's Table 1 and their appendix."""
 
+from pandas import DataFrame
+
 from sentitree.report import published
 from sentitree.report.drnn_tables import published_cells
 from sentitree.report.study import Setting, Study
-from sentitree.report.table import Row, Table, fixed, noted
+from sentitree.report.table import Row, fixed, noted
 
 SWEPT = ("width", "middle", "step")
 
@@ -15,9 +17,9 @@ def _variants(study: Study) -> list[str]:
     return [*papers, *(name for name in grid if name not in papers)]
 
 
-def variants(study: Study) -> Table | None:
+def variants(study: Study) -> DataFrame:
     if not study.family("linear"):
-        return None
+        return DataFrame()
     columns = (
         *("model", *SWEPT, "parameters", "seeds", "dev_all"),
         *("test_all", "test_all_sd", "published_all"),
@@ -38,13 +40,13 @@ def variants(study: Study) -> Table | None:
         if name == "h1nL":
             row = noted(row, "our control: h1L with a ReLU, which the paper does not run")
         rows.append(row)
-    return study.table("linear_variants", columns, rows)
+    return study.table(columns, rows)
 
 
-def sweeps(study: Study) -> Table | None:
+def sweeps(study: Study) -> DataFrame:
     grid = study.family("linear")
     if not grid:
-        return None
+        return DataFrame()
     columns = (
         *("model", *SWEPT, "chosen", "first_seed_dev_all", "seeds"),
         *("best_epoch", "published_best_epoch", "train_all", "published_train_all"),
@@ -71,7 +73,7 @@ def sweeps(study: Study) -> Table | None:
             elif study.has_published:
                 row = noted(row, "not a setting of the appendix")
             rows.append(row)
-    return study.table("linear_sweeps", columns, rows)
+    return study.table(columns, rows)
 
 
 def _with_published(row: Row, printed: list[published.SweepRow]) -> Row:

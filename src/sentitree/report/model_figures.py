@@ -1,12 +1,12 @@
 """Figures that compare models: beside the papers, over settings, epochs, lengths and time."""
 
 import math
-from heapq import nlargest
 from itertools import count
 from typing import Any
 
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
+from pandas import DataFrame, Series
 
 from sentitree.report.linear_tables import SWEPT
 from sentitree.report.sheet import (
@@ -15,12 +15,12 @@ from sentitree.report.sheet import (
     Picture,
     Sheet,
     footer,
-    numbers,
     plot_means,
     series_style,
+    spread,
 )
 from sentitree.report.study import MEASURE_NAMES, Study
-from sentitree.report.table import Row, Table, groups
+from sentitree.report.table import frame, numeric
 
 _FAMILIES = {
     "drnn": "deep recursive nets",
@@ -33,26 +33,25 @@ _UNJOINED: dict[str, Any] = {"ls": "none"}
 _SWEPT_NAMES = {"width": "word dimension d", "middle": "middle dimension", "step": "step size"}
 
 
-def comparison(study: Study, table: Table) -> Picture | None:
+def comparison(study: Study, table: DataFrame) -> Picture | None:
     title = "The deep recursive net and its baselines"
     return _dot_plot(study, table, "comparison", title, ("root", "binary"))
 
 
-def linear_variants(study: Study, table: Table) -> Picture | None:
+def linear_variants(study: Study, table: DataFrame) -> Picture | None:
     title = "Linear recursive nets and their baselines"
     return _dot_plot(study, table, "linear_variants", title, ("all", "root"))
 
 
 def _dot_plot(
-    study: Study, table: Table, name: str, title: str, wanted: tuple[str, ...]
+    study: Study, rows: DataFrame, name: str, title: str, wanted: tuple[str, ...]
 ) -> Picture | None:
-    rows = table.rows
-    measures = [m for m in wanted if any(row.get(f"{study.split}_{m}") is not None for row in rows)]
+    measures = [m for m in wanted if f"{study.split}_{m}" in rows.dropna(axis=1, how="all")]
     if not measures:
         return None
     with_published = study.has_published and study.split == "test"
     ours, theirs = OURS | _UNJOINED, PUBLISHED | _UNJOINED
-    labels = [row["model"][:32] for row in rows]
+    labels = rows.model.str[:32]
     sheet = Sheet(
         study,
         title,
@@ -67,10 +66,9 @@ def _dot_plot(
     for axes, measure in zip(sheet.panels, measures, strict=True):
         column, places = f"{study.split}_{measure}", range(len(rows))
         if with_published:
-            axes.plot(numbers(rows, f"published_{measure}"), places, **theirs)
-        spread = numbers(rows, f"{column}_sd")
-        bars = None if all(map(math.isnan, spread)) else spread
-        axes.errorbar(numbers(rows, column), places, xerr=bars, elinewidth=1, **ours)
+            axes.plot(rows[f"published_{measure}"], places, **theirs)
+        bars = spread(rows, column)
+        axes.errorbar(rows[column], places, xerr=bars, elinewidth=1, **ours)
         axes.set_xlabel(f"{study.split} {MEASURE_NAMES[measure]} accuracy (%)")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
     sheet.panels[0].set_yticks(range(len(rows)), labels)
@@ -78,14 +76,14 @@ def _dot_plot(
     return sheet.picture(name)
 
 
-def sweeps(study: Study, table: Table) -> Picture | None:
-    panels = [panel for rows in groups(table.rows, "model").values() for panel in _lines(rows)]
+def sweeps(study: Study, table: DataFrame) -> Picture | None:
+    panels = [panel for _, rows in table.groupby("model", sort=False) for panel in _lines(rows)]
     if not panels:
         return None
     sheet = Sheet(
         study,
         "Linear recursive nets: accuracy by setting",
-        footer(study, table.rows),
+        footer(study, table),
         panels=len(panels),
         across=3,
         height=1.35 if len(panels) > 3 else 2.1,
@@ -94,9 +92,9 @@ def sweeps(study: Study, table: Table) -> Picture | None:
     )
     sheet.label_y("dev all-node (%)")
     for axes, (title, swept, rows) in zip(sheet.panels, panels, strict=True):
-        x = numbers(rows, swept)
+        x = rows[swept].tolist()
         if study.has_published:
-            axes.plot(x, numbers(rows, "published_dev_all"), ms=3.5, **PUBLISHED)
+            axes.plot(x, rows.published_dev_all, ms=3.5, **PUBLISHED)
         plot_means(axes, x, rows, "dev_all", ms=3.5, **OURS)
         axes.set(xlabel=_SWEPT_NAMES[swept], xticks=x[:: math.ceil(len(x) / 5)])
         axes.set_title(title, size=8.5)
@@ -104,53 +102,53 @@ def sweeps(study: Study, table: Table) -> Picture | None:
     return sheet.picture("linear_sweeps")
 
 
-def _lines(rows: list[Row]) -> list[tuple[str, str, list[Row]]]:
+def _lines(rows: DataFrame) -> list[tuple[str, str, DataFrame]]:
     """One variant's panels: for each swept setting, the longest line along it that was run.
 
     Of equally long lines, that through the chosen setting wins. The chosen is always shown.
     """
-    lines = []
-    for swept in SWEPT:
-        held = [name for name in SWEPT if name != swept and rows[0][name] is not None]
-        run = [line for line in groups(rows, *held).values() if any(r["seeds"] for r in line)]
-        line = max(run, key=lambda line: (len(line), any(r["chosen"] for r in line)), default=[])
+    lines, settings = [], rows[list(SWEPT)].dropna(axis=1).columns
+    for swept in settings:
+        run = [line for _, line in rows.groupby(list(settings.drop(swept))) if line.seeds.any()]
+        line = max(run, key=lambda line: (len(line), line.chosen.any()), default=rows[:0])
         if len(line) > 1:
             lines.append((swept, line))
-    shown = [row for _, line in lines for row in line]
-    lines += [("width", [row]) for row in rows if row["chosen"] and row not in shown]
-    return [(_held_settings(line[0], swept), swept, line) for swept, line in lines]
+    if rows.chosen.any() and not any(line.chosen.any() for _, line in lines):
+        lines.append(("width", rows[rows.chosen]))
+    return [(_held_settings(line.iloc[0].dropna(), swept), swept, line) for swept, line in lines]
 
 
-def _held_settings(row: Row, swept: str) -> str:
-    held = [f"{name} {row[name]:g}" for name in SWEPT if name != swept and row[name] is not None]
+def _held_settings(row: Series, swept: str) -> str:
+    held = [f"{name} {row[name]:g}" for name in SWEPT if name != swept and name in row]
     return f"{row['model']}: {', '.join(held).replace('width', 'd')}"
 
 
-def learning_curves(study: Study, table: Table) -> Picture | None:
+def learning_curves(study: Study, table: DataFrame) -> Picture | None:
     """Each family on the measure that its paper reports."""
-    panels: dict[str, tuple[str, list[Row]]] = {}
-    for row in table.rows:
-        family = "drnn" if row["family"] == "recipe" else row["family"]
-        measure = "all" if family == "linear" else "root"
-        if row[f"dev_{measure}"] is not None:
-            panels.setdefault(family, (measure, []))[1].append(row)
+    table = table.assign(accuracy=table.dev_all.where(table.family == "linear", table.dev_root))
+    panels = (
+        table.dropna(subset="accuracy")
+        .replace({"family": {"recipe": "drnn"}})
+        .groupby("family", sort=False)
+    )
     if not panels:
         return None
-    text = footer(study, table.rows) + " A marker stands at the epoch chosen on dev."
+    text = footer(study, table) + " A marker stands at the epoch chosen on dev."
     title = "Learning curves of the chosen settings"
     sheet = Sheet(study, title, text, panels=len(panels), height=2.0, right=1.8)
-    for axes, (family, (measure, rows)) in zip(sheet.panels, panels.items(), strict=True):
-        curves, lines, title = groups(rows, "name"), [], _FAMILIES[family].capitalize()
+    for axes, (family, rows) in zip(sheet.panels, panels, strict=True):
+        peaks, lines = rows.groupby("name", sort=False).accuracy.max(), []
+        curves, title = peaks.index, _FAMILIES[family].capitalize()
         if len(curves) > _MOST_CURVES:
-            peaks = {name: max(numbers(each, f"dev_{measure}")) for name, each in curves.items()}
-            curves = {
-                name: curves[name] for name in nlargest(_MOST_CURVES, peaks, peaks.__getitem__)
-            }
+            curves = peaks.nlargest(_MOST_CURVES).index
             title += f": the best {_MOST_CURVES} of {len(peaks)}"
-        for index, epochs in enumerate(curves.values()):
-            best = [place for place, row in enumerate(epochs) if "best epoch on dev" in row["note"]]
-            x, y = numbers(epochs, "epoch"), numbers(epochs, f"dev_{measure}")
-            lines += axes.plot(x, y, markevery=best, lw=1, **series_style(index))
+        for index, name in enumerate(curves):
+            epochs = rows[rows.name == name]
+            best = ["best epoch on dev" in note for note in epochs.note]
+            lines += axes.plot(
+                epochs.epoch, epochs.accuracy, markevery=best, lw=1, **series_style(index)
+            )
+        measure = "all" if family == "linear" else "root"
         axes.set(xlabel="epoch", ylabel=f"dev {MEASURE_NAMES[measure]} accuracy (%)")
         axes.set_title(title)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
@@ -159,55 +157,53 @@ def learning_curves(study: Study, table: Table) -> Picture | None:
     return sheet.picture("learning_curves")
 
 
-def phrase_length(study: Study, table: Table) -> Picture:
-    models = groups(table.rows, "name")
-    styles = {name: series_style(index) for index, name in enumerate(models)}
+def phrase_length(study: Study, table: DataFrame) -> Picture:
+    models = table.groupby("name", sort=False)
+    styles = {name: series_style(index) for index, name in enumerate(table.name.unique())}
     legend = [(name[:30], style) for name, style in styles.items()]
-    sheet = Sheet(study, "Accuracy by phrase length", footer(study, table.rows), legend=legend)
+    sheet = Sheet(study, "Accuracy by phrase length", footer(study, table), legend=legend)
     (axes,) = sheet.panels
-    bands = list(groups(table.rows, "words"))
-    for name, rows in models.items():
+    bands = table.words.unique()
+    for name, rows in models:
         plot_means(axes, range(len(bands)), rows, "accuracy", **styles[name])
     axes.set_xticks(range(len(bands)), bands)
     axes.set(xlabel="words in the phrase", ylabel=f"{study.split} accuracy (%)")
     return sheet.picture("accuracy_by_length")
 
 
-def accuracy_by_time(study: Study, table: Table) -> Picture | None:
+def accuracy_by_time(study: Study, table: DataFrame) -> Picture | None:
     chosen = {(each.family, each.title): each.chosen for each in study.contenders}
     column = f"{study.split}_root"
-    rows = [
-        row | study.summary(chosen[row["family"], row["name"]], (column, f"{column}_sd"))
-        for row in table.rows
-        if row["chosen"] and row["seconds_to_best_epoch"] is not None
+    rows = table[table.chosen].reset_index()
+    columns = (column, f"{column}_sd")
+    scores = [
+        study.summary(chosen[key], columns) for key in zip(rows.family, rows.name, strict=True)
     ]
-    rows = [row for row in rows if row.get(column) is not None]
-    if not rows:
+    rows = rows.join(numeric(frame(scores, columns))).dropna(
+        subset=[column, "seconds_to_best_epoch"]
+    )
+    if rows.empty:
         return None
-    families = groups(rows, "family")
     styles = {name: series_style(index) | _UNJOINED for index, name in enumerate(_FAMILIES)}
     sheet = Sheet(
         study,
         "Accuracy against training time",
-        f"{footer(study, rows)} Processor: {', '.join(groups(rows, 'processor'))}.",
+        f"{footer(study, rows)} Processor: {', '.join(rows.processor.unique())}.",
         height=3.6,
-        legend=[(_FAMILIES[family], styles[family]) for family in families],
+        legend=[(_FAMILIES[family], styles[family]) for family in rows.family.unique()],
     )
     (axes,) = sheet.panels
-    for row in rows:
-        row["x"] = max(float(row["seconds_to_best_epoch"]), 0.001)  # a logarithm needs more than 0
-    for family, members in families.items():
-        plot_means(axes, numbers(members, "x"), members, column, **styles[family])
-    x = numbers(rows, "x")
+    x = rows["x"] = rows.seconds_to_best_epoch.clip(lower=0.001)  # a logarithm needs more than 0
+    for family, members in rows.groupby("family", sort=False):
+        plot_means(axes, members.x, members, column, **styles[family])
     powers = range(math.floor(math.log10(min(x) / 1.1)), math.ceil(math.log10(max(x) * 2)) + 1)
     axes.set(xscale="log", xlim=(10.0 ** powers[0], 10.0 ** powers[-1]))
     axes.set_xticks([10.0**power for power in powers], [f"{10.0**power:,g}" for power in powers])
     axes.xaxis.set_minor_locator(NullLocator())
     axes.set_xlabel("seconds of training, up to the chosen epoch")
     axes.set_ylabel(f"{study.split} root accuracy (%)")
-    best = nlargest(_MOST_LABELS, rows, key=lambda row: row[column])
-    points = list(zip(numbers(best, "x"), numbers(best, column), strict=True))
-    _label_points(axes, points, [row["name"][:20] for row in best])
+    best = rows.nlargest(_MOST_LABELS, column)
+    _label_points(axes, list(zip(best.x, best[column], strict=True)), best.name.str[:20].tolist())
     return sheet.picture("accuracy_by_time")
 
 

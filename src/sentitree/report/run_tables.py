@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from statistics import fmean, median, stdev
 
 import numpy as np
+from pandas import DataFrame
 
 from sentitree.data.treebank import NO_LABEL
 from sentitree.report.study import ONE_SEED, Contender, Setting, Study, divergence_notes
-from sentitree.report.table import Row, Table, cell_text, fixed, noted
+from sentitree.report.table import Row, cell_text, fixed, noted
 from sentitree.training.metrics import MEASURES
 from sentitree.training.stored import StoredModel
 
@@ -24,7 +25,7 @@ def _all_settings(study: Study) -> Iterator[tuple[Row, Setting]]:
         yield {"family": "ablation", "name": name, "chosen": False}, setting
 
 
-def runs(study: Study) -> Table:
+def runs(study: Study) -> DataFrame:
     columns = (
         *("run", "family", "name", "chosen", "model", *_MAIN_SETTINGS, "seed", "other_settings"),
         *("parameters", "status", "epochs_run", "best_epoch"),
@@ -42,7 +43,7 @@ def runs(study: Study) -> Table:
             if is_ablation:
                 row = noted(row, "ablations are compared on dev alone")
             rows.setdefault(run.path.name, row)  # an ablation may be a point of the grid too
-    return study.table("runs", columns, list(rows.values()))
+    return study.table(columns, list(rows.values()))
 
 
 def _run_cells(run: StoredModel) -> Row:
@@ -63,7 +64,7 @@ def _run_cells(run: StoredModel) -> Row:
     }
 
 
-def timing(study: Study) -> Table:
+def timing(study: Study) -> DataFrame:
     columns = (
         *("family", "name", "chosen", *_MAIN_SETTINGS, "seeds", "epochs_run", "seconds_per_epoch"),
         *(
@@ -97,7 +98,7 @@ def timing(study: Study) -> Table:
             "note": divergence_notes(setting.runs),
         }
         rows.append(row if unit else noted(row, "no run of h1L to compare with"))
-    return study.table("timing", columns, rows)
+    return study.table(columns, rows)
 
 
 def _seconds_to_best(setting: Setting) -> float | None:
@@ -111,7 +112,7 @@ def _epoch_seconds(run: StoredModel) -> list[float]:
     return [min(first, max(rest, default=first)), *rest]
 
 
-def learning_curves(study: Study) -> Table | None:
+def learning_curves(study: Study) -> DataFrame:
     columns = ("family", "name", "seed", "epoch", "loss", "dev_root", "dev_all", "vectors", "note")
     rows = []
     for each in study.contenders:
@@ -126,10 +127,10 @@ def learning_curves(study: Study) -> Table | None:
             row |= {"epoch": epoch.epoch, "loss": fixed(epoch.loss, 4), "note": notes}
             row |= {"dev_root": fixed(epoch.dev_root), "dev_all": fixed(epoch.dev_all)}
             rows.append(row | {"vectors": study.vectors_of(run.settings)})
-    return study.table("learning_curves", columns, rows) if rows else None
+    return study.table(columns, rows)
 
 
-def phrase_length(study: Study) -> Table | None:
+def phrase_length(study: Study) -> DataFrame:
     """For each family's best on dev, and for Bigram NB, which has no trees."""
     columns = ("name", "split", "words", "phrases", "seeds", "accuracy", "accuracy_sd")
     bank = study.splits[study.split]
@@ -157,7 +158,7 @@ def phrase_length(study: Study) -> Table | None:
             row |= {"accuracy": fixed(fmean(values))}
             row |= {"accuracy_sd": fixed(stdev(values))} if values[1:] else {"note": [ONE_SEED]}
             rows.append(row | {"vectors": study.vectors_of(model.shown.settings)})
-    return study.table("phrase_length", (*columns, "vectors", "note"), rows) if rows else None
+    return study.table((*columns, "vectors", "note"), rows)
 
 
 def _band_name(index: int) -> str:

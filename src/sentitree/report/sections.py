@@ -5,9 +5,11 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Any, NamedTuple
 
+from pandas import DataFrame
+
 from sentitree.report.drnn_tables import NOT_THE_PAPERS
 from sentitree.report.study import NO_PRETRAINED_VECTORS, ONE_SEED, Study
-from sentitree.report.table import Row, Table, cell_text, groups, noted
+from sentitree.report.table import Row, cell_text
 
 MAX_ROWS_SHOWN = 300
 _SIGNED = {"difference", "low", "high", "published_difference"}
@@ -162,21 +164,15 @@ class View:
     remark: str = ""
 
 
-def views(study: Study, tables: Mapping[str, Table]) -> list[tuple[Section, View]]:
+def views(study: Study, tables: Mapping[str, DataFrame]) -> list[tuple[Section, View]]:
     return [(s, _view(study, s, tables[s.table])) for s in SECTIONS if s.table in tables]
 
 
-def _view(study: Study, section: Section, table: Table) -> View:
-    rows, vectors = _with_vectors(_rows_to_show(table))
-    columns = [
-        column
-        for column in section.columns.split()
-        if any(row.get(column) is not None for row in rows)
-    ]
-    view = View(
-        [_header(column) for column in columns],
-        [any(_is_number(row.get(column)) for row in rows) for column in columns],
-    )
+def _view(study: Study, section: Section, table: DataFrame) -> View:
+    table, vectors = _with_vectors(_rows_to_show(section.table, table))
+    shown = table.reindex(columns=section.columns.split()).dropna(axis=1, how="all")
+    columns, rows = list(shown), table.to_dict("records")
+    view = View(list(map(_header, columns)), shown.map(_is_number).any().tolist())
     heading = ""
     for row in rows[:MAX_ROWS_SHOWN]:
         notes = [note for note in dict.fromkeys(row.get("note", ())) if note != ONE_SEED]
@@ -185,49 +181,51 @@ def _view(study: Study, section: Section, table: Table) -> View:
         line = Line([_cell(row, column) for column in columns], marks)
         if row.get("heading", "") != heading:
             heading = line.heading = row["heading"]
-        line.verdict = row.get("verdict", "")
+        line.verdict = row.get("verdict") or ""
         view.lines.append(line)
     view.remark = f"Vectors: {vectors}."
-    if "shape" in table.columns and "seed" in table.columns:
+    if "shape" in table and "seed" in table:
         view.remark += " Net: {shape}, dropout {dropout:g}, seed {seed}.".format_map(rows[0])
     if len(rows) > MAX_ROWS_SHOWN:
         view.remark += f" The first {MAX_ROWS_SHOWN} of {len(rows):,} rows are shown."
     return view
 
 
-def _with_vectors(rows: list[Row]) -> tuple[list[Row], str]:
+def _with_vectors(table: DataFrame) -> tuple[DataFrame, str]:
     """The vectors behind a table. Where only some rows read any, the others get a note."""
-    names = dict.fromkeys(name for row in rows for name in row.get("vectors", "").split("; "))
+    names = table.vectors.dropna().str.split("; ").explode().unique()
     pretrained = [name for name in names if name not in ("", NO_PRETRAINED_VECTORS)]
-    if not pretrained:
-        return rows, NO_PRETRAINED_VECTORS
-    note = "no pretrained vectors"
-    marked = [noted(r, note) if r.get("vectors") == NO_PRETRAINED_VECTORS else r for r in rows]
-    return marked, ", ".join(pretrained)
+    if pretrained and "note" in table:
+        marks = [["no pretrained vectors"] * (v == NO_PRETRAINED_VECTORS) for v in table.vectors]
+        table = table.assign(note=[a + b for a, b in zip(marks, table.note, strict=True)])
+    return table, ", ".join(pretrained) or NO_PRETRAINED_VECTORS
 
 
-def _rows_to_show(table: Table) -> list[Row]:
-    match table.name:
+def _rows_to_show(name: str, table: DataFrame) -> DataFrame:
+    match name:
         case "drnn_comparison":
-            headings = {NOT_THE_PAPERS: "Not the paper's"}
-            return [row | {"heading": headings.get(row["origin"], "")} for row in table.rows]
+            return table.assign(
+                heading=["Not the paper's" * (o == NOT_THE_PAPERS) for o in table.origin]
+            )
         case "claims":
-            return [_claim_row(row) for row in table.rows]
+            cells = DataFrame(map(_claim_cells, table.to_dict("records")), dtype=object)
+            return table.join(cells)
         case "drnn_perturbation":
-            return [rows[0] for rows in groups(table.rows, "node").values()]
+            return table.drop_duplicates("node")
         case "drnn_neighbors":
-            return [r | {"heading": f"“{r['query']}”, layer {r['layer']}"} for r in table.rows]
+            return table.assign(heading="“" + table["query"] + "”, layer " + table.layer.map(str))
         case "timing":
-            return [row for row in table.rows if row["chosen"]]
-    return table.rows
+            return table.query("chosen == True")
+    return table
 
 
-def _claim_row(row: Row) -> Row:
-    return row | {
+def _claim_cells(row: Row) -> Row:
+    seeds = (row[column] for column in ("first_seeds", "second_seeds"))
+    return {
         "heading": f"{row['claim']} ({row['paper']})",
         "pair": f"{row['first']} against {row['second']}",
-        "interval": f"{row['low']:+} to {row['high']:+}" if "verdict" in row else None,
-        "seeds": " and ".join(str(row[c]) for c in ("first_seeds", "second_seeds") if c in row),
+        "interval": f"{row['low']:+} to {row['high']:+}" if row["verdict"] else None,
+        "seeds": " and ".join(str(count) for count in seeds if count is not None),
     }
 
 

@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from io import BytesIO
 from typing import Any, NamedTuple
@@ -12,10 +12,11 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
+from numpy.typing import ArrayLike
+from pandas import DataFrame
 from PIL import Image
 
 from sentitree.report.study import NO_PRETRAINED_VECTORS, Study
-from sentitree.report.table import Row
 
 # Okabe and Ito's palette for colour-blind readers, without its faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -63,24 +64,21 @@ def series_style(index: int) -> dict[str, Any]:
     return {"color": colour, "marker": marker, "ls": dashes}
 
 
-def numbers(rows: Iterable[Row], column: str) -> list[float]:
-    """NaN, which is not drawn, where a cell is empty."""
-    return [math.nan if row.get(column) is None else float(row[column]) for row in rows]
+def spread(rows: DataFrame, column: str) -> ArrayLike | None:
+    return rows.dropna(axis=1, how="all").get(f"{column}_sd")
 
 
-def plot_means(axes: Axes, x: Sequence[float], rows: list[Row], column: str, **style: Any) -> None:
-    spread = numbers(rows, f"{column}_sd")
-    bars = None if all(map(math.isnan, spread)) else spread
-    axes.errorbar(x, numbers(rows, column), yerr=bars, elinewidth=1, **style)
+def plot_means(axes: Axes, x: ArrayLike, rows: DataFrame, column: str, **style: Any) -> None:
+    axes.errorbar(x, rows[column], yerr=spread(rows, column), elinewidth=1, **style)
 
 
-def footer(study: Study, rows: Sequence[Row], bars: bool = True) -> str:
+def footer(study: Study, rows: DataFrame, bars: bool = True) -> str:
     """The data, vectors and seeds behind the rows of a figure."""
-    measured = [row for row in rows if row.get("seeds", 1)]
-    used = {row["vectors"] for row in measured}
+    measured = rows[rows.seeds > 0] if "seeds" in rows else rows.assign(seeds=1)
+    used = set(measured.vectors)
     vectors = study.vectors if used - {NO_PRETRAINED_VECTORS} else NO_PRETRAINED_VECTORS
     vectors += ", for the models that read any" if len(used) > 1 else ""
-    counts = sorted({row.get("seeds", 1) for row in measured}) if bars else [1]
+    counts = sorted(set(measured.seeds)) if bars else [1]
     seeds = "One seed."
     if counts[-1] > 1:
         span = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]

@@ -9,10 +9,11 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pandas import DataFrame
 
 from sentitree.data.splits import load_splits
 from sentitree.report.results import Entry, Family, Point, Results
-from sentitree.report.table import Row, Table, fixed
+from sentitree.report.table import Row, fixed, frame
 from sentitree.settings.models import ModelSettings, PretrainedSettings
 from sentitree.training.metrics import MEASURES, Scores, score, tallies
 from sentitree.training.stored import StoredModel
@@ -117,10 +118,10 @@ class Study:
         seeds = len(recipe.shown.scored)
         return {split: score(self.splits[split], total / seeds) for split, total in totals.items()}
 
-    def table(self, name: str, columns: Sequence[str], rows: Sequence[Row]) -> Table:
+    def table(self, columns: Sequence[str], rows: Sequence[Row]) -> DataFrame:
         """A table that has its `published` columns only where our data are the papers'."""
         kept = [c for c in columns if self.has_published or not c.startswith("published_")]
-        return Table(name, kept, [{c: row[c] for c in kept if c in row} for row in rows])
+        return frame(rows, kept)
 
     def summary(self, setting: Setting | None, columns: Sequence[str]) -> Row:
         """The cells that describe a setting's seeds, with a note for each one that stays empty."""

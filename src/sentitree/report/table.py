@@ -1,15 +1,15 @@
-"""A table of results, and its CSV file."""
+"""Tables of results are DataFrames of Python objects, built from rows, with None where empty."""
 
-import csv
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Sequence
 from decimal import Decimal
 from pathlib import Path
 from typing import Any
 
+from pandas import DataFrame
+
 from sentitree.reading.tables import inert_cell
 
-# Cells by column; a missing one is empty. `note` holds a list of remarks.
+# Cells by column, while a table is built. `note` holds a list of remarks.
 Row = dict[str, Any]
 
 
@@ -22,12 +22,16 @@ def noted(row: Row, *notes: str) -> Row:
     return row | {"note": [*notes, *row.get("note", ())]}
 
 
-def groups(rows: Iterable[Row], *columns: str) -> dict[Any, list[Row]]:
-    grouped: dict[Any, list[Row]] = {}
-    for row in rows:
-        key = tuple(row.get(column) for column in columns)
-        grouped.setdefault(key if len(key) > 1 else key[0], []).append(row)
-    return grouped
+def frame(rows: Sequence[Row], columns: Sequence[str]) -> DataFrame:
+    """As objects: pandas would turn a column of counts with a gap into floats."""
+    table = DataFrame(map(noted, rows), columns=columns, dtype=object)
+    return table.where(table.notna(), None)
+
+
+def numeric(table: DataFrame) -> DataFrame:
+    """For drawing: plain numbers, with NaN in an empty cell."""
+    cells = table.map(lambda cell: float(cell) if isinstance(cell, Decimal) else cell)
+    return cells.where(cells.notna(), float("nan")).infer_objects()
 
 
 def cell_text(value: Any) -> str:
@@ -38,20 +42,7 @@ def cell_text(value: Any) -> str:
     return "" if value is None else str(value)
 
 
-@dataclass(frozen=True)
-class Table:
-    name: str
-    columns: list[str]
-    rows: list[Row]
-
-    def write(self, folder: Path) -> None:
-        with (folder / f"{self.name}.csv").open("w", encoding="utf-8", newline="") as stream:
-            writer = csv.writer(stream, lineterminator="\n")
-            writer.writerow(self.columns)
-            for row in self.rows:
-                writer.writerow(inert_cell(cell_text(row.get(c))) for c in self.columns)
-
-
-def read_rows(path: Path) -> list[Row]:
-    with path.open(encoding="utf-8", newline="") as stream:
-        return list(csv.DictReader(stream))
+def write_csv(table: DataFrame, path: Path) -> None:
+    table.map(lambda cell: inert_cell(cell_text(cell))).to_csv(
+        path, index=False, lineterminator="\n"
+    )
