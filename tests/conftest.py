@@ -8,7 +8,7 @@ for variable in ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS"):
 import pytest  # noqa: E402
 from support import REPOSITORY  # noqa: E402
 
-pytest_plugins = ["browser", "toy_store"]
+pytest_plugins = ["browser", "tiny_encoder", "toy_store"]
 
 ARCHIVE = "trainDevTestTrees_PTB.zip"
 

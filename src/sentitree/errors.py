@@ -9,3 +9,10 @@ class InputError(ValueError):
     @classmethod
     def at(cls, source: Path | str, line: int, cause: str) -> "InputError":
         return cls(f"{source}, line {line}: {cause}")
+
+    @classmethod
+    def no_cuda(cls, torch_version: str) -> "InputError":
+        return cls(
+            f"the device is cuda, but torch {torch_version} finds no CUDA device; "
+            "use cpu, or install a CUDA build of torch on a machine with a GPU"
+        )

@@ -10,6 +10,7 @@ import numpy as np
 from safetensors.numpy import save_file
 
 from sentitree.data.brackets import parse_trees
+from sentitree.data.leaves import LeafVectors
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.data.trees import SENTIMENT_CLASSES
 
@@ -50,6 +51,17 @@ class FixedVectors:
         seeds = [zlib.crc32(word.encode()) for word in words]
         rows = [np.random.RandomState(seed).standard_normal(self.dimension) for seed in seeds]
         return (np.array(rows) / 2).astype(np.float32).reshape(len(words), self.dimension)
+
+
+class FixedVectorsInContext(FixedVectors):
+    """Each leaf has its word's vector, plus half that of the word before it."""
+
+    digest = "fixed"
+
+    def of_leaves(self, trees: Treebank) -> LeafVectors:
+        own = [self.lookup(words) for words in trees.sentences()]
+        table = np.concatenate([rows + np.roll(rows, 1, axis=0) / 2 for rows in own])
+        return LeafVectors([(table, np.arange(len(table)))])
 
 
 def write_vector_file(path: Path, binary: bool = False) -> Path:

@@ -13,7 +13,7 @@ from sentitree.models.registry import create_model
 from sentitree.settings.models import PretrainedSettings
 from sentitree.settings.registry import model_settings
 from sentitree.training.loop import train_model
-from tools.revisions.inputs import FixedVectors, train_and_dev
+from tools.revisions.inputs import FixedVectors, FixedVectorsInContext, train_and_dev
 from tools.revisions.numbers import Numbers, named, sketch
 
 _BRIEF = {"width": 8, "batch_size": 12, "step": 0.03, "l2": 0.1}
@@ -28,6 +28,15 @@ CASES: dict[str, dict[str, dict[str, Any]]] = {
         "node masks": _BRIEF | {"depth": 2, "dropout_mask": "node", "l2_toward_identity": True},
         "recipe": _BRIEF | _EXTRAS | {"depth": 2},
         "wide enough to skip zeros": _BRIEF | {"depth": 2, "width": 130, "step": 0.001},
+        "in context": _BRIEF | _EXTRAS | {"depth": 2, "vector_step": 0},
+    },
+    "balanced-drnn": {
+        "sentence masks": _BRIEF | {"depth": 1, "l2": 0.01},
+        "in context": _BRIEF | _EXTRAS | {"depth": 2, "vector_step": 0, "dropout_mask": "node"},
+    },
+    "phrase-mean": {
+        "plain": _BRIEF | {"dropout": 0},
+        "in context": _BRIEF | {"word_dropout": 0.2, "weight_average": 0.6, "root_weight": 3},
     },
     "h1L": {name: _BRIEF | {"model": name} for name in ("h1L", "h1nL")}
     | {name: _BRIEF | {"model": name, "middle": 6} for name in _TWO_LAYERS},
@@ -55,7 +64,8 @@ def _trained(unit: str) -> tuple[Numbers, Numbers]:
     layout: Numbers = {}
     for case, values in CASES.get(unit, {"defaults": {}}).items():
         settings = model_settings(values.get("model", unit), values | {"epochs": 1})
-        vectors = FixedVectors() if isinstance(settings, PretrainedSettings) else None
+        kind = FixedVectorsInContext if case == "in context" else FixedVectors
+        vectors = kind() if isinstance(settings, PretrainedSettings) else None
         model = create_model(settings, train.classes, vectors)
         losses = [train_model(model, train, dev).history[0].loss or 0.0]
         if not isinstance(losses[0], float) or not losses[0]:

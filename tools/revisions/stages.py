@@ -30,7 +30,7 @@ from sentitree.training.run import train_run
 from sentitree.vectors import WordVectors
 from sentitree.vectors.hub import fetch_token_table
 from sentitree.vectors.subset import build_vectors
-from tools.revisions import inputs
+from tools.revisions import encoder, inputs
 from tools.revisions.numbers import Numbers, checksums, named, sketch
 
 _ODD_TREES = """\ufeff( (4 (2 a) (3 crisp) (4 lovely) (2 tart)) )\r
@@ -137,6 +137,10 @@ def subset(work: Path) -> Numbers:
     return numbers
 
 
+def encoder_states(work: Path) -> Numbers:
+    return encoder.encoder_states(work, _stored_trees(work))
+
+
 class _Guesser(Model[ModelSettings]):
     """Stands in for a model, so that a change to one starts no new revision of all training."""
 
@@ -193,6 +197,8 @@ PROBES: dict[str, Callable[[Path], Numbers]] = {
         parser,
         parser_checkpoint,
         subset,
+        encoder.encoder_download,
+        encoder_states,
         train,
     )
 }

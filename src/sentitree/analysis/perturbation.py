@@ -30,7 +30,10 @@ def most_marked_word(model: Model[Any], tree: Tree) -> str:
 def perturb(
     model: Model[Any], tree: Tree, position: int, replacements: Sequence[str]
 ) -> list[Response]:
-    """Only the nodes above the word can change, since a state depends on its subtree alone."""
+    """The change at each node above the word.
+
+    On static vectors no other node changes. An encoder reads the new sentence, so all leaves do.
+    """
     original = Treebank.of([tree], model.classes)
     starts, ends = original.spans.T
     path = np.flatnonzero((starts <= position) & (position < ends) & (original.left != LEAF))

@@ -25,7 +25,7 @@ def write_analyses(
 
     stored = StoredModel(run)
     vectors = stored.vectors()
-    if vectors is not None:
+    if isinstance(vectors, WordVectors):  # an encoder reads any word
         vectors = vectors.with_words_of(WordVectors.load(extra_vectors))
     model = stored.load(vectors)
     banks = list(load_splits(trees).values())

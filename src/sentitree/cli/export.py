@@ -17,6 +17,9 @@ def export(
         Path | None,
         typer.Option(help="A parser, or a model that has one. Default: the pipeline's latest."),
     ] = None,
+    with_encoder: Annotated[
+        bool, typer.Option("--with-encoder", help="Copy the model's encoder in, to work offline.")
+    ] = False,
 ) -> None:
     """Make a run stand alone, with its vectors and a parser."""
     from sentitree.predict.export import export_model
@@ -24,6 +27,6 @@ def export(
 
     refuse_foreign_files(output, KIND)
     parser = parser or find_parser(run)
-    export_model(run, output, parser)
+    export_model(run, output, parser, with_encoder)
     if parser is None:
         note(f"warning: {output} has no parser, so it reads only trees; add one with --parser")

@@ -20,7 +20,11 @@ def train(
     dev: Annotated[Path | None, typer.Option(help="Without it, --train is split.")] = None,
     test: Annotated[Path | None, typer.Option(help="Scored once, at the chosen epoch.")] = None,
     vectors: Annotated[
-        str | None, typer.Option(help="A vector file, or hf:NAME. [default: RoBERTa's table]")
+        str | None,
+        typer.Option(help="A vector file, hf:NAME or context:NAME. [default: RoBERTa's table]"),
+    ] = None,
+    layers: Annotated[
+        str | None, typer.Option(help="The layers of context:NAME to read, such as 8,10,12.")
     ] = None,
     model: Annotated[str, typer.Option(help="drnn, h1L, rntn, treelstm and so on.")] = "drnn",
     depth: int | None = None,
@@ -47,6 +51,7 @@ def train(
     from sentitree.experiment.standalone import train_standalone
     from sentitree.settings.base import validate
     from sentitree.settings.data import DataSettings
+    from sentitree.settings.sources import CONTEXT_PREFIX, EncoderSettings
 
     named = {"depth": depth, "width": width, "dropout": dropout, "epochs": epochs, "seed": seed}
     settings = _settings(model, named, assignments or [])
@@ -59,8 +64,11 @@ def train(
         "label_column": label_column,
         "encoding": encoding,
     }
+    if layers is not None and not (vectors or "").startswith(CONTEXT_PREFIX):
+        raise InputError(f"--layers is for --vectors {CONTEXT_PREFIX}NAME alone")
+    encoder = validate(EncoderSettings, {"layers": layers and layers.split(",")}, _SOURCE)
     scores = train_standalone(
-        settings, validate(DataSettings, data, _SOURCE), vectors, parser, device, output
+        settings, validate(DataSettings, data, _SOURCE), vectors, parser, device, output, encoder
     )
     if not scores:
         raise typer.Exit(1)

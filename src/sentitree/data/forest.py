@@ -1,7 +1,7 @@
 """A batch of trees with its nodes sorted by height, so that each height is one matrix product."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -37,6 +37,11 @@ class Forest:
     @property
     def leaves(self) -> int:
         return len(self.leaf_word)
+
+    def leaf_by_leaf(self) -> "Forest":
+        """With an entry in `words` for every leaf, for vectors that depend on a word's place."""
+        own = np.arange(self.leaves, dtype=np.int32)
+        return replace(self, words=self.words[self.leaf_word], leaf_word=own)
 
 
 def shuffled_batches(bank: Treebank, size: int, rng: np.random.Generator) -> Iterator[Forest]:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -77,6 +78,16 @@ class Treebank:
         while not is_leaf[first].all():  # pointer jumping, down to each node's first leaf
             first = first[first]
         return np.stack([ends[first] - 1, ends], axis=1)
+
+    @cached_property
+    def places(self) -> Indices:
+        """(nodes,): a leaf's place in `tokens`, and that of its last leaf for any other node."""
+        return np.cumsum(self.left == LEAF, dtype=np.int32) - 1
+
+    def sentences(self) -> list[list[str]]:
+        words = [self.vocabulary[word] for word in self.tokens.tolist()]
+        ends = (self.places[self.roots] + 1).tolist()
+        return [words[start:end] for start, end in pairwise([0, *ends])]
 
     def phrase(self, node: int) -> list[str]:
         start, end = self.spans[node]

@@ -58,7 +58,7 @@ class TorchOps:
             yield
 
     def rows(self, table: Tensor, indices: Indices) -> Tensor:
-        return functional.embedding(self._index(indices), table, sparse=True)
+        return functional.embedding(self._index(indices), table, sparse=table.is_leaf)
 
     def add(self, *terms: Tensor) -> Tensor:
         return torch.stack(terms).sum(dim=0)

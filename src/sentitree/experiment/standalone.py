@@ -11,7 +11,7 @@ from sentitree.predict.export import export_model
 from sentitree.progress import note
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import ModelSettings, PretrainedSettings
-from sentitree.settings.sources import DEFAULT_VECTORS
+from sentitree.settings.sources import CONTEXT_PREFIX, DEFAULT_VECTORS, EncoderSettings
 from sentitree.store.folders import refuse_foreign_files
 from sentitree.training.metrics import Scores
 from sentitree.training.run import train_run
@@ -25,6 +25,7 @@ def train_standalone(
     parser: Path | None,
     device: str,
     output: Path,
+    encoder: EncoderSettings | None = None,
 ) -> dict[str, Scores]:
     """Returns the scores by split: none, and no folder, if the first epoch diverged."""
     refuse_foreign_files(output, KIND)
@@ -36,12 +37,17 @@ def train_standalone(
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
         if isinstance(settings, PretrainedSettings):
-            from sentitree.vectors.sources import locate_vectors
+            from sentitree.vectors.sources import encode_trees, locate_vectors
             from sentitree.vectors.subset import build_vectors
 
-            path, name = locate_vectors(source or DEFAULT_VECTORS)
-            vectors = Path(store, VECTORS, "own")
-            build_vectors(path, trees, None, settings.vector_dimensions, name, vectors)
+            vectors, dimensions = Path(store, VECTORS, "own"), settings.vector_dimensions
+            if source and source.startswith(CONTEXT_PREFIX):
+                encode_trees(
+                    source, trees, encoder or EncoderSettings(), dimensions, device, vectors
+                )
+            else:
+                path, name = locate_vectors(source or DEFAULT_VECTORS)
+                build_vectors(path, trees, None, dimensions, name, vectors)
         elif source is not None:
             note(f"note: {settings.model} reads no pretrained vectors, so {source} is not used")
         used = train_run(settings, trees, vectors, device, scratch, settings.model, run, 0)

@@ -2,11 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from typing import Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar, runtime_checkable
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sentitree.data.leaves import LeafVectors
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.errors import InputError
 from sentitree.settings.models import ModelSettings
@@ -21,6 +22,15 @@ class Vectors(Protocol):
 
     def lookup(self, words: Sequence[str]) -> Floats:
         """(words, dimension), for any words at all."""
+
+
+@runtime_checkable
+class VectorsInContext(Protocol):
+    """Vectors that belong to a leaf's place in its sentence. Their `lookup` refuses."""
+
+    digest: str  # of those of the training data
+
+    def of_leaves(self, trees: Treebank) -> LeafVectors: ...
 
 
 class Model(ABC, Generic[Settings]):
@@ -72,6 +82,13 @@ class Model(ABC, Generic[Settings]):
     def states(self, trees: Treebank) -> list[Floats]:
         """The hidden states of each layer, (nodes, width), and NaN where a node has none."""
         raise InputError(f"the model {self.settings.model} has no hidden states to compare")
+
+    def leaf_vectors(self, trees: Treebank) -> LeafVectors:
+        """The pretrained vector of each leaf, from any source. Index it with places in `tokens`."""
+        assert self.vectors is not None
+        if isinstance(self.vectors, VectorsInContext):
+            return self.vectors.of_leaves(trees)
+        return LeafVectors([(self.vectors.lookup(trees.vocabulary), trees.tokens)])
 
     def parameter_count(self) -> int:
         return sum(array.size for array in self.state().values())

@@ -19,8 +19,5 @@ def create_model(
         import torch
 
         if not torch.cuda.is_available():
-            raise InputError(
-                f"the device is cuda, but torch {torch.__version__} finds no CUDA device; "
-                "use cpu, or install a CUDA build of torch on a machine with a GPU"
-            )
+            raise InputError.no_cuda(torch.__version__)
     return pkgutil.resolve_name(settings.implementation)(settings, classes, vectors, device)

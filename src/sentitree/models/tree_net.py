@@ -4,15 +4,16 @@ import math
 from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 
 from sentitree.data.forest import Forest, ordered_batches, shuffled_batches
+from sentitree.data.leaves import LeafVectors
 from sentitree.data.treebank import NO_LABEL, Floats, Indices, Treebank
 from sentitree.engine.backends import create_ops
 from sentitree.engine.ops import Ops, Value, Weight
-from sentitree.models.base import Arrays, Model, Settings
+from sentitree.models.base import Arrays, Model, Settings, VectorsInContext
 from sentitree.models.vocabulary import WordRows
 
 _EXPLODED = 1e6  # the mean root activation at which a run has diverged
@@ -138,6 +139,8 @@ class TreeNet(Model[Settings]):
     def batcher(self, ops: Ops, trees: Treebank) -> Callable[..., Batch]:
         """Looks up the words of `trees` once, and returns what makes a Batch of a forest."""
         rows = self._word_rows.of(trees)
+        if isinstance(self.vectors, VectorsInContext):
+            return partial(_in_context, ops, self.vectors.of_leaves(trees), trees.places, rows)
         table = None
         if self.vectors is not None:
             table = ops.constant(self.vectors.lookup(trees.vocabulary))
@@ -169,3 +172,17 @@ class TreeNet(Model[Settings]):
                 batch = make_batch(forest)
                 logits, layers = self.forward(batch, weights)
             yield batch, logits, layers
+
+
+def _in_context(
+    ops: Ops,
+    vectors: LeafVectors,
+    places: Indices,
+    rows: Indices,
+    forest: Forest,
+    rng: np.random.Generator | None = None,
+) -> Batch:
+    """A batch in which no two leaves share a vector, even for the same word."""
+    forest = forest.leaf_by_leaf()
+    own = vectors[places[forest.source[: forest.leaves]]]
+    return Batch(ops, forest, ops.constant(own), rows[forest.words], rng)

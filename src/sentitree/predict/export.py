@@ -8,20 +8,28 @@ from sentitree.parser import folder as parser_folder
 from sentitree.store.folders import Folder, write_folder
 from sentitree.training.stored import KIND, PARSER, VECTORS, StoredModel
 from sentitree.vectors import word_vectors
+from sentitree.vectors.context.vectors import ContextVectors
 
 
-def export_model(run: Path, output: Path, parser: Path | None) -> None:
-    """Without `parser`, the folder has one only if `run` does."""
+def export_model(run: Path, output: Path, parser: Path | None, with_encoder: bool = False) -> None:
+    """Without `parser`, the folder has one only if `run` does. An encoder is only named, unless
+    `with_encoder` asks for a copy."""
     stored = StoredModel(run)
     if stored.best_epoch is None:
         raise InputError(f"{run} diverged in its first epoch, so it has no weights to export")
+    vectors = stored.vectors()
+    if with_encoder and not isinstance(vectors, ContextVectors):
+        raise InputError(f"{run} reads no encoder, and works offline without --with-encoder")
     parts: dict[str, tuple[Folder, str]] = {}
-    if stored.vectors_path is not None:
+    if stored.vectors_path is not None and not isinstance(vectors, ContextVectors):
         parts[VECTORS] = Folder(stored.vectors_path, word_vectors.KIND), word_vectors.KIND
     if parser is not None:
         parts[PARSER] = parser_folder.open_parser_folder(parser), parser_folder.KIND
     with write_folder(output, KIND) as folder:
-        stored.folder.copy_into(folder)
+        own_vectors = {name for name in stored.folder.names if name.startswith(f"{VECTORS}/")}
+        stored.folder.copy_into(folder, skipped=own_vectors)
+        if isinstance(vectors, ContextVectors):
+            vectors.save(folder / VECTORS, with_encoder)
         for name, (source, kind) in parts.items():
             shutil.rmtree(folder / name, ignore_errors=True)
             with write_folder(folder / name, kind) as part:

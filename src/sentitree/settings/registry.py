@@ -1,16 +1,17 @@
-"""Model names. A settings class in `models` or `baselines` registers the names that it accepts."""
+"""Model names. A settings class in one of three modules registers the names that it accepts."""
 
 from collections.abc import Mapping
 from typing import Any, get_args
 
 from sentitree.errors import InputError
-from sentitree.settings import baselines, models
+from sentitree.settings import baselines, controls, models
 from sentitree.settings.base import validate
 from sentitree.settings.models import ModelSettings
 
 MODELS: dict[str, type[ModelSettings]] = {
     name: settings
-    for settings in (*vars(models).values(), *vars(baselines).values())
+    for module in (models, baselines, controls)
+    for settings in vars(module).values()
     if isinstance(settings, type) and issubclass(settings, ModelSettings)
     for name in get_args(settings.model_fields["model"].annotation)
 }

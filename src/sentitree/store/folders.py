@@ -6,7 +6,7 @@ Models, runs and everything else in `store/` are such folders. One may hold othe
 import errno
 import json
 import shutil
-from collections.abc import Iterator
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
@@ -105,9 +105,9 @@ class Folder:
     def json(self, name: str) -> Any:
         return json.loads(self.file(name).read_bytes())
 
-    def copy_into(self, target: Path) -> None:
+    def copy_into(self, target: Path, skipped: Container[str] = ()) -> None:
         """Copy the folder's files, but not its manifest, checking each."""
-        for name in self.names:
+        for name in (name for name in self.names if name not in skipped):
             if not (target / name).resolve().is_relative_to(target.resolve()):
                 raise self._damaged(MANIFEST)
             (target / name).parent.mkdir(parents=True, exist_ok=True)

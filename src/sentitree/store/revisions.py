@@ -28,6 +28,8 @@ _STAGES = {
     "parser": ["parser.training"],
     "parser checkpoint": ["parser.span_learner", _LOOP],
     "subset": ["vectors.subset"],
+    "encoder download": ["vectors.context.stages"],
+    "encoder states": ["vectors.context.stages"],
     "train": ["training.run"],
 }
 

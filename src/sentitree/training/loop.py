@@ -11,7 +11,7 @@ from typing import Any, Protocol
 import numpy as np
 
 from sentitree.data.treebank import Treebank
-from sentitree.models.base import Arrays, Model, Vectors
+from sentitree.models.base import Arrays, Model, Vectors, VectorsInContext
 from sentitree.settings.models import ModelSettings
 from sentitree.store.keys import key_of
 from sentitree.store.revisions import keyed_values, revision, unit_of
@@ -93,7 +93,9 @@ def checkpoint_key(
     values = keyed_values(settings)
     del values["epochs"], values["patience"]
     code, digest = revision(f"{unit_of(type(settings))} checkpoint"), None
-    if vectors is not None:
+    if isinstance(vectors, VectorsInContext):
+        digest = vectors.digest
+    elif vectors is not None:
         matrix = vectors.lookup([*train.vocabulary, *dev.vocabulary])
         digest = hashlib.sha256(matrix.tobytes()).hexdigest()
     return key_of(values, code, train.digest(), dev.digest(), digest, device)

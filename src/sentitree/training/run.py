@@ -9,7 +9,7 @@ from sentitree.store.folders import write_folder
 from sentitree.training.loop import checkpoint_key, train_model
 from sentitree.training.messages import EpochMessages, report_outcome
 from sentitree.training.stored import KIND, write_model
-from sentitree.vectors import WordVectors
+from sentitree.vectors.opening import open_vectors
 
 
 def train_run(
@@ -24,7 +24,7 @@ def train_run(
 ) -> Path:
     """Train one model, and store it at its best epoch on dev. Returns its checkpoints' folder."""
     splits = load_splits(trees)
-    loaded = None if vectors is None else WordVectors.load(vectors)
+    loaded = None if vectors is None else open_vectors(vectors)
     model = create_model(settings, splits["train"].classes, loaded, device)
     messages = EpochMessages(label, settings.epochs, message_seconds)
     checkpoints = scratch / checkpoint_key(settings, splits["train"], splits["dev"], loaded, device)

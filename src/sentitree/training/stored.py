@@ -23,6 +23,7 @@ from sentitree.training.metrics import Scores, score
 
 if TYPE_CHECKING:
     from sentitree.vectors import WordVectors
+    from sentitree.vectors.context.vectors import ContextVectors
 
 KIND = "model"
 VECTORS = "vectors"  # the sub-folders of a model that stands alone
@@ -113,10 +114,10 @@ class StoredModel:
         """The probabilities of every dev and test node."""
         return load_file(self._trained_file("predictions.safetensors"))
 
-    def vectors(self) -> "WordVectors | None":
-        from sentitree.vectors import WordVectors
+    def vectors(self) -> "WordVectors | ContextVectors | None":
+        from sentitree.vectors.opening import open_vectors
 
-        return None if self.vectors_path is None else WordVectors.load(self.vectors_path)
+        return None if self.vectors_path is None else open_vectors(self.vectors_path)
 
     def load(self, vectors: Vectors | None = None) -> Model[Any]:
         """The model at its chosen epoch, on its own vectors unless others are given."""

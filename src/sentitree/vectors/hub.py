@@ -16,12 +16,14 @@ from sentitree.store.files import file_sha256
 from sentitree.store.folders import write_folder
 from sentitree.vectors.token_table import KIND, TokenTable
 
+BY_HAND = Path("resources")  # where commands look, which have no params.yaml
+
 
 def fetch_token_table(name: str, table: HubTable, output: Path, folders: Sequence[Path]) -> None:
     """Store the table and tokenizer of the hub's model `name` (`owner/model`) as `output`."""
-    tokenizer = _obtain(name, table.revision, "tokenizer.json", table.tokenizer_sha256, folders)
-    weights = _obtain(name, table.revision, "model.safetensors", table.sha256, folders)
-    tokens = TokenTable(_read_rows(weights, table.tensor), tokenizer.read_bytes())
+    tokenizer = obtain(name, table.revision, "tokenizer.json", table.tokenizer_sha256, folders)
+    weights = obtain(name, table.revision, "model.safetensors", table.sha256, folders)
+    tokens = TokenTable.compact(_read_rows(weights, table.tensor), tokenizer.read_bytes())
     try:
         needed = max(tokens.tokenizer.get_vocab().values()) + 1
     except ValueError as error:
@@ -35,7 +37,7 @@ def fetch_token_table(name: str, table: HubTable, output: Path, folders: Sequenc
         tokens.write(folder)
 
 
-def _obtain(name: str, revision: str, file: str, sha256: str, folders: Sequence[Path]) -> Path:
+def obtain(name: str, revision: str, file: str, sha256: str, folders: Sequence[Path]) -> Path:
     places = [folder / part for folder in folders for part in (name, Path(name).name, "")]
     for path in (place / file for place in places):
         if path.is_file():
@@ -63,7 +65,6 @@ def _obtain(name: str, revision: str, file: str, sha256: str, folders: Sequence[
 
 
 def _read_rows(weights: Path, tensor: str) -> NDArray[Any]:
-    """The tensor, as float16 where that loses nothing."""
     try:
         with safe_open(weights, "numpy") as tensors:
             names = tensors.keys()
@@ -78,6 +79,4 @@ def _read_rows(weights: Path, tensor: str) -> NDArray[Any]:
             f"{weights}: {tensor}, of shape {rows.shape}, is not a table of finite values with at "
             f"most {MAX_VECTOR_DIMENSION:,} columns; name the model's input embedding table"
         )
-    with np.errstate(over="ignore"):
-        halves = rows.astype(np.float16)
-    return halves if np.array_equal(halves, rows) else rows
+    return rows

@@ -1,21 +1,32 @@
-"""What `FILE` or `hf:NAME` means on the command line, where there is no params.yaml."""
+"""What a source of vectors means on the command line, where there is no params.yaml."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from sentitree.errors import InputError
-from sentitree.settings.sources import HUB_PREFIX, KNOWN_TABLES
+from sentitree.progress import note
+from sentitree.settings.sources import (
+    CONTEXT_PREFIX,
+    HUB_PREFIX,
+    KNOWN_ENCODERS,
+    KNOWN_TABLES,
+    EncoderSettings,
+)
 from sentitree.store.folders import MANIFEST
 from sentitree.store.keys import key_of
-from sentitree.vectors.hub import fetch_token_table
-
-BY_HAND = Path("resources")
+from sentitree.vectors.hub import BY_HAND, fetch_token_table
 
 
 def locate_vectors(source: str) -> tuple[Path, str]:
     """The vector file, or the token table in the user's cache, and its name."""
+    if source.startswith(CONTEXT_PREFIX):
+        raise InputError(
+            f"{source} gives a word no vector outside its sentence; name a vector file or "
+            f"{_known_names()}"
+        )
     if source.startswith(HUB_PREFIX):
         return _cached_table(source.removeprefix(HUB_PREFIX)), source
     path = Path(source)
@@ -23,6 +34,20 @@ def locate_vectors(source: str) -> tuple[Path, str]:
         cause = "is a folder" if path.is_dir() else "does not exist"
         raise InputError(f"{source} {cause}; name a vector file or {_known_names()}")
     return path, path.name
+
+
+def encode_trees(
+    source: str, trees: Path, settings: EncoderSettings, dimensions: int, device: str, output: Path
+) -> None:
+    """Both stages of an encoder. The user's cache keeps its work for the next command."""
+    from sentitree.vectors.context.stages import build_states, fetch_encoder
+
+    name, cache = source.removeprefix(CONTEXT_PREFIX), user_cache_path("sentitree")
+    with TemporaryDirectory(prefix="sentitree-") as work:
+        fetched = Path(work, "encoder")
+        fetch_encoder(name, KNOWN_ENCODERS.get(name), [BY_HAND], fetched)
+        build_states(fetched, trees, settings, dimensions, device, [BY_HAND], cache, output)
+    note(f"note: {cache / 'encoded'} keeps the encoded text for next time, and may be deleted")
 
 
 def _cached_table(name: str) -> Path:

@@ -28,6 +28,13 @@ class TokenTable:
     rows: NDArray[Any]  # (tokens, width)
     tokenizer_json: bytes
 
+    @classmethod
+    def compact(cls, rows: NDArray[Any], tokenizer_json: bytes) -> "TokenTable":
+        """With the rows as float16 where that loses nothing."""
+        with np.errstate(over="ignore"):
+            halves = rows.astype(np.float16)
+        return cls(halves if np.array_equal(halves, rows) else rows, tokenizer_json)
+
     @property
     def width(self) -> int:
         return int(self.rows.shape[1])

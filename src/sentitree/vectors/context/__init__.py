@@ -1,0 +1,1 @@
+"""Leaves that know their sentence: the states of a frozen encoder."""
