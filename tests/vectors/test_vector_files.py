@@ -215,7 +215,7 @@ def test_the_command_writes_the_words_found_in_the_trees_spelling(tmp_path):
     ("source", "output", "dimensions", "message"),
     [
         ("cut.bin", "out.txt", None, "cut short"),
-        ("cut.bin", "cut.bin", None, "one of the inputs"),
+        ("cut.bin", "cut.bin", None, "is the input"),
         ("cut.bin", "out.txt", 2, "--dimensions is for hf:NAME"),
         ("absent.bin", "out.txt", None, "does not exist"),
         (".", "out.txt", None, "is a folder"),

@@ -7,16 +7,16 @@ import json
 import os
 import re
 import shutil
+import stat
 import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, Any
 
-from xopen import xopen
-
 from sentitree.errors import InputError
 from sentitree.limits import MAX_LINE_CHARACTERS
+from sentitree.store.packed import unpacked
 
 STANDARD_INPUT = Path("-")
 _UNDECODED = re.compile("[\udc80-\udcff\0]")
@@ -27,7 +27,7 @@ def display_name(path: Path) -> str:
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """The lines of a text file, plain or compressed, with `\\n` ends and no byte-order mark."""
+    """The lines of a text file, plain or packed, with `\\n` ends and no byte-order mark."""
     name, number = display_name(path), 0
     try:
         with _open_text(path, encoding) as stream:
@@ -54,10 +54,13 @@ def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
         raise InputError(f"{name}: cannot be read: {cause}") from None
 
 
-def _open_text(path: Path, encoding: str) -> IO[str]:
+@contextmanager
+def _open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
     if path == STANDARD_INPUT:
-        return io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
-    return xopen(path, "rt", threads=0, encoding=encoding, errors="surrogateescape")
+        yield io.TextIOWrapper(sys.stdin.buffer, encoding, "surrogateescape")
+        return
+    with unpacked(path) as file, io.TextIOWrapper(file, encoding, "surrogateescape") as text:
+        yield text
 
 
 def partial_path(path: Path) -> Path:
@@ -65,14 +68,49 @@ def partial_path(path: Path) -> Path:
     return path.with_name(f".{path.name}.{os.getpid()}.partial")
 
 
+def remove_orphans(path: Path) -> None:
+    """Clear away the partial copies of `path` whose writers have been killed."""
+    for leftover in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.partial"):
+        writer = leftover.name.removeprefix(f".{path.name}.").removesuffix(".partial")
+        if writer.isdecimal() and _is_dead(int(writer)):
+            with suppress(OSError):
+                _remove(leftover)
+
+
+def _is_dead(process: int) -> bool:
+    try:
+        if os.name == "posix":  # where signal 0 only asks
+            os.kill(process, 0)
+    except (OSError, OverflowError) as error:
+        return isinstance(error, ProcessLookupError)
+    return False
+
+
+def _remove(path: Path) -> None:
+    if path.is_dir():
+        shutil.rmtree(path)
+    else:
+        path.unlink()
+
+
+def copy_access(old: Path, new: Path) -> None:
+    """Give `new` the group and the mode of what it replaces, so that no more people can read it."""
+    with suppress(OSError):  # there is no `old`, or the file system has no modes
+        status = old.stat()
+        mode = stat.S_IMODE(status.st_mode)
+        if status.st_gid != new.stat().st_gid:
+            try:
+                os.chown(new, -1, status.st_gid)
+            except OSError:
+                mode &= ~stat.S_IRWXG
+        new.chmod(mode)
+
+
 def remove_partials(path: Path) -> None:
     """Clear away what killed processes left of `path`. No other process may be writing it."""
     for ending in ("partial", "retired"):
         for leftover in path.parent.glob(f".{glob.escape(path.name)}.[0-9]*.{ending}"):
-            if leftover.is_dir():
-                shutil.rmtree(leftover)
-            else:
-                leftover.unlink()
+            _remove(leftover)
 
 
 def flush_to_disk(path: Path) -> None:
@@ -91,12 +129,19 @@ def atomic_file(path: Path) -> Iterator[Path]:
     path = path.resolve()
     path.parent.mkdir(parents=True, exist_ok=True)
     partial = partial_path(path)
+    remove_orphans(path)
     try:
+        try:
+            partial.touch(0o600 if path.exists() else 0o666)
+        except OSError as error:  # the user knows no partial file
+            raise OSError(error.errno, error.strerror, str(path)) from None
         yield partial
         flush_to_disk(partial)
+        copy_access(path, partial)
         partial.replace(path)
     finally:
-        partial.unlink(missing_ok=True)
+        with suppress(OSError):
+            partial.unlink()
 
 
 def write_json(path: Path, content: Any) -> None:

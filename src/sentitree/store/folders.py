@@ -7,14 +7,21 @@ import errno
 import json
 import shutil
 from collections.abc import Container, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 from safetensors import SafetensorError
 
 from sentitree.errors import InputError
-from sentitree.store.files import file_sha256, flush_to_disk, partial_path, write_json
+from sentitree.store.files import (
+    copy_access,
+    file_sha256,
+    flush_to_disk,
+    partial_path,
+    remove_orphans,
+    write_json,
+)
 
 FORMAT_VERSION = 1
 MANIFEST = "manifest.json"
@@ -28,8 +35,9 @@ def write_folder(path: Path, kind: str) -> Iterator[Path]:
     partial = partial_path(path)
     retired = partial.with_suffix(".retired")
     shutil.rmtree(partial, ignore_errors=True)
-    partial.mkdir(parents=True)
+    remove_orphans(path)
     try:
+        partial.mkdir(0o700 if path.exists() else 0o777, parents=True)
         yield partial
         files = {file.relative_to(partial).as_posix(): file for file in _files_under(partial)}
         checksums = {name: file_sha256(files[name]) for name in sorted(files)}
@@ -38,6 +46,7 @@ def write_folder(path: Path, kind: str) -> Iterator[Path]:
         for file in _files_under(partial):
             flush_to_disk(file)
         if path.exists():
+            copy_access(path, partial)
             path.rename(retired)
         partial.rename(path)
     except SafetensorError as error:
@@ -45,8 +54,32 @@ def write_folder(path: Path, kind: str) -> Iterator[Path]:
             raise
         raise OSError(errno.EIO, str(error).partition("I/O error: ")[2], str(path)) from None
     finally:
+        if retired.exists() and not path.exists():  # stopped between the two renamings
+            retired.rename(path)
         shutil.rmtree(partial, ignore_errors=True)
-    shutil.rmtree(retired, ignore_errors=True)
+        shutil.rmtree(retired, ignore_errors=True)
+
+
+@contextmanager
+def reserved(path: Path) -> Iterator[None]:
+    """Keep other commands from writing the folder `path`. The kernel frees a dead one's lock."""
+    from filelock import FileLock, Timeout
+
+    file = path.resolve().with_name(f".{path.resolve().name}.lock")
+    file.parent.mkdir(parents=True, exist_ok=True)
+    lock = FileLock(file)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise InputError(
+            f"another command is already writing {path}; wait for it to end, or name another folder"
+        ) from None
+    try:
+        yield
+    finally:
+        with suppress(OSError):  # while it is held, so that nobody holds a lock without a name
+            file.unlink()
+        lock.release()
 
 
 def remove_folder(path: Path) -> None:
@@ -57,6 +90,8 @@ def remove_folder(path: Path) -> None:
 
 def refuse_foreign_files(path: Path, kind: str) -> None:
     """Stop unless `write_folder` can replace `path` without losing a file of the user's."""
+    if path == Path("-"):
+        raise InputError(f"a {kind} is a folder, which cannot go to standard output; name one")
     if not path.exists():
         return
     if path.is_dir() and path.resolve() != Path.cwd():
@@ -102,6 +137,11 @@ class Folder:
             raise self._damaged(name)
         return path
 
+    def part(self, name: str) -> Path:
+        """The stored folder `name` inside this one, if it is the one that was written here."""
+        self.file(f"{name}/{MANIFEST}")
+        return self.path / name
+
     def json(self, name: str) -> Any:
         return json.loads(self.file(name).read_bytes())
 
@@ -114,10 +154,21 @@ class Folder:
             shutil.copyfile(self.file(name), target / name)
 
     def _damaged(self, name: str) -> InputError:
+        whole = self.path  # a part is made again only with the folder that holds it
+        while _is_part(whole):
+            whole = whole.parent
         return InputError(
-            f"{self.path / name} is damaged or missing; restore it, or delete {self.path} "
-            "and run the command that made it again"
+            f"{self.path / name} is damaged or missing, or comes from elsewhere; restore it, or "
+            f"delete {whole} and run the command that made it again"
         )
+
+
+def _is_part(folder: Path) -> bool:
+    try:
+        listed = json.loads((folder.parent / MANIFEST).read_bytes())["sha256"]
+        return f"{folder.name}/{MANIFEST}" in listed
+    except (OSError, ValueError, KeyError, TypeError):
+        return False
 
 
 def _files_under(folder: Path) -> list[Path]:

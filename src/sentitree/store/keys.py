@@ -12,7 +12,7 @@ PACKAGE = Path(__file__).parent.parent
 
 # Code that cannot change a result. Settings enter a key by their typed values.
 _UNKEYED = {"errors", "limits", "progress", "settings", "training.checkpoint", "training.messages"}
-_UNKEYED |= {"store.folders", "store.keys", "store.revisions"}
+_UNKEYED |= {"store.caches", "store.folders", "store.keys", "store.revisions"}
 _IGNORED_FIELDS = {"annotation", "returns", "kind", "type_comment", "type_ignores"}
 
 

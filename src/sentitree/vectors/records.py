@@ -3,18 +3,15 @@
 import codecs
 import io
 import re
-import zipfile
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 from typing import IO
 
-from xopen import xopen
-
 from sentitree.errors import InputError
 from sentitree.limits import MAX_LINE_CHARACTERS, MAX_VECTOR_DIMENSION
+from sentitree.store.packed import unpacked
 
 MAX_BINARY_WORD_BYTES = 10_000
 _CHUNK = 1 << 20
@@ -39,7 +36,9 @@ class Layout:
 
 
 def read_layout(path: Path) -> Layout:
-    with _unpacked(path) as stream:
+    if path.is_fifo():  # it is read twice
+        raise InputError(f"{path} is a pipe; name a file, which may be compressed")
+    with unpacked(path) as stream:
         start = stream.read(_CHUNK)
     if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
         raise InputError.at(path, 1, "this is UTF-16 text; save the vectors as UTF-8")
@@ -73,7 +72,7 @@ def read_layout(path: Path) -> Layout:
 
 def read_records(path: Path, layout: Layout) -> Iterator[Record]:
     records = number = 0
-    with _unpacked(path) as stream:
+    with unpacked(path) as stream:
         for record in (_binary_records if layout.binary else _text_records)(path, stream, layout):
             records, number = records + 1, record[0]
             if layout.count is not None and records > layout.count:
@@ -148,25 +147,3 @@ def _binary_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[R
             f"{layout.place(path, number + 1)}: the file is cut short or damaged here; "
             "fetch it again"
         )
-
-
-@contextmanager
-def _unpacked(path: Path) -> Iterator[IO[bytes]]:
-    with ExitStack() as stack:
-        if path.is_fifo():
-            raise InputError(f"{path} is a pipe; name a file, which may be compressed")
-        file = stack.enter_context(path.open("rb"))
-        if not file.peek(4).startswith(b"PK\x03\x04"):
-            # Given a name, xopen would trust its ending.
-            nameless = stack.enter_context(open(file.fileno(), "rb", closefd=False))
-            nameless.seek(0)
-            yield stack.enter_context(xopen(nameless, "rb", threads=0))
-            return
-        archive = stack.enter_context(zipfile.ZipFile(file))
-        names = [name for name in archive.namelist() if not re.search("/$|^__MACOSX/", name)]
-        if len(names) != 1:
-            raise InputError(
-                f"{path} holds {len(names)} files ({', '.join(names):.200}); "
-                "unpack it and name one of them"
-            )
-        yield stack.enter_context(archive.open(names[0]))
