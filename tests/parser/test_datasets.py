@@ -10,7 +10,7 @@ from sentitree.parser.datasets import build_splits, load_dataset, read_labelled
 from sentitree.parser.parsing import Parser
 from sentitree.reading.formats import holds_trees
 from sentitree.settings.base import validate
-from sentitree.settings.data import DataSettings
+from sentitree.settings.data import DataSettings, FileSettings
 
 TREES = "(3 (2 a) (4 delight))\n(1 stale)\n"
 
@@ -136,9 +136,10 @@ def test_bad_data_is_refused_before_any_parsing(load, data, message):
 def test_a_file_to_evaluate_on_may_be_trees_or_a_table(store, tmp_path):
     (tmp_path / "a.csv").write_text(TREES)
     (tmp_path / "b.txt").write_text("(exported today)\n" + table("3", "1.0"))
-    assert holds_trees(tmp_path / "a.csv") and not holds_trees(tmp_path / "b.txt")
-    assert roots(read_labelled(tmp_path / "a.csv", "01234", no_parser)) == ["3", "1"]
-    trees = read_labelled(tmp_path / "b.txt", "01234", lambda: Parser.load(store.parser))
+    plain = FileSettings()
+    assert holds_trees(tmp_path / "a.csv", plain) and not holds_trees(tmp_path / "b.txt", plain)
+    assert roots(read_labelled(tmp_path / "a.csv", "01234", no_parser, plain)) == ["3", "1"]
+    trees = read_labelled(tmp_path / "b.txt", "01234", lambda: Parser.load(store.parser), plain)
     assert roots(trees) == ["3", "1"]
 
 

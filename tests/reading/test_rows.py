@@ -6,7 +6,8 @@ import random
 import pytest
 
 from sentitree.errors import InputError
-from sentitree.reading.rows import open_rows
+from sentitree.reading.reader import RowFile
+from sentitree.settings.data import FileSettings
 
 TEXTS = ["The café felt welcoming.", "Cold soup, sadly; no bread.", "NA"]
 CLEAN = f'text,label\n{TEXTS[0]},3\n"{TEXTS[1]}",1\nNA,2\n'
@@ -15,11 +16,11 @@ TABS = f"text\tlabel\n{TEXTS[0]}\t3\n{TEXTS[1]}\t1\nNA\t2\n"
 
 @pytest.fixture
 def texts(tmp_path):
-    def read(content, name="input", column=None, encoding="utf-8"):
+    def read(content, name="input", column=None, **settings):
         path = tmp_path / name
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
-        _, batches = open_rows(path, "01234", column, encoding)
-        return [row.text for rows in batches for row in rows]
+        file = RowFile(path, FileSettings(text_column=column, **settings), "01234")
+        return [row.text for row in file]
 
     return read
 
@@ -115,7 +116,7 @@ def test_a_column_is_named_where_several_hold_prose(texts):
         ('text,label\nfine,1\n"thin,1\nfine,1\n', "a.csv", "line 3: a cell opens with a double"),
         ("A fine film,good\nA very thin plot,bad\n", "a.csv", "line 1: .*no header"),
         ("A fine film.\t1\nA thin plot.\t0\n", "a.txt", "line 1: .*no header"),
-        ("text,text\na,b\n", "a.csv", "line 1: the header has several columns"),
+        ("text,text\na,b\n", "a.csv", "line 1: the file has several columns"),
         ("(2 (2 a) (2 b))\n(2 (2 a) (2 b)\n", "a.txt", "line 2: the tree ends with 1 bracket"),
         ("", "a.csv", "line 1: the file is empty"),
     ],
@@ -127,7 +128,7 @@ def test_what_is_unclear_is_refused_with_its_line(texts, content, name, message)
 
 def test_rows_arrive_before_the_file_is_read_to_its_end(tmp_path):
     (tmp_path / "input").write_bytes(b"fine\n" * 10_000 + b"\xff")
-    _, batches = open_rows(tmp_path / "input", "01234", None, "utf-8")
+    batches = RowFile(tmp_path / "input", FileSettings(), "01234").batches()
     assert 0 < len(next(batches)) < 1000
     with pytest.raises(InputError, match="line 10001"):
         list(batches)

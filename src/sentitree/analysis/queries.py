@@ -9,7 +9,7 @@ from sentitree.data.treebank import Treebank
 from sentitree.data.trees import Tree
 from sentitree.errors import InputError
 from sentitree.parser.texts import TextReader
-from sentitree.reading.formats import is_tree
+from sentitree.reading.bracketed import is_tree
 from sentitree.reading.tokenizer import normalise, tokenize
 
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from sentitree.data.brackets import parse_trees
 from sentitree.data.trees import SENTIMENT_CLASSES, Tree, escape
 from sentitree.errors import InputError
-from sentitree.reading.formats import is_tree
+from sentitree.reading.bracketed import is_tree
 from sentitree.settings.analyses import Analyses
 
 MAX_WORDS = 500  # each node on the path is printed with its phrase, so output grows as the square

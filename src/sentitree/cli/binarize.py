@@ -1,33 +1,32 @@
 """`sentitree binarize`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sentitree.cli.options import Classes, Encoding
-from sentitree.errors import InputError
 
 
 def binarize(
     file: Annotated[Path, typer.Argument(help="Bracketed trees, or - for standard input.")],
-    output: Annotated[Path | None, typer.Option("--output", "-o", help="A file to write.")] = None,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="A file to write, or -.")
+    ] = None,
     classes: Classes = None,
     encoding: Encoding = "utf-8",
 ) -> None:
     """Write one binary tree a line. New nodes get the label _, which means none."""
-    from sentitree.data.brackets import format_tree, read_trees, write_trees
+    from sentitree.data.brackets import format_tree, read_trees
     from sentitree.data.trees import SENTIMENT_CLASSES
     from sentitree.progress import note
     from sentitree.settings.base import validate
     from sentitree.settings.data import DataSettings
-    from sentitree.store.files import atomic_file, display_name
+    from sentitree.store.files import display_name
+    from sentitree.store.outputs import STANDARD_OUTPUT, open_output, refuse_to_overwrite
 
-    if output is not None and output.resolve() == file.resolve():
-        raise InputError(
-            f"{output} is the input, whose labels or brackets could be lost; name another file"
-        )
+    output = output or STANDARD_OUTPUT
+    refuse_to_overwrite([file], [output])
     given = {"classes": None if classes is None else classes.split(",")}
     names = validate(DataSettings, given, "the options").classes or SENTIMENT_CLASSES
     trees = read_trees(file, names, encoding)
@@ -36,8 +35,5 @@ def binarize(
             f"note: no label in {display_name(file)} is one of {', '.join(names)}, so all "
             "become _; to keep other labels, name them with --classes"
         )
-    if output is None:
-        sys.stdout.buffer.writelines(f"{format_tree(tree)}\n".encode() for tree in trees)
-    else:
-        with atomic_file(output) as partial:
-            write_trees(partial, trees)
+    with open_output(output) as stream:
+        stream.writelines(f"{format_tree(tree)}\n" for tree in trees)

@@ -5,13 +5,23 @@ from typing import Annotated
 
 import typer
 
-from sentitree.cli.options import Encoding, LabelColumn, ParserFolder, TextColumn
+from sentitree.cli.options import (
+    Encoding,
+    Format,
+    LabelColumn,
+    NoHeader,
+    ParserFolder,
+    TextColumn,
+    file_settings,
+)
 
 
 def evaluate(
     model: Annotated[Path, typer.Argument(help="A model folder, or a run of the grid.")],
-    file: Annotated[Path, typer.Argument(help="Trees, or a CSV or TSV of text and labels.")],
+    file: Annotated[Path, typer.Argument(help="Trees, or rows of text and label.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    file_format: Format = None,
+    no_header: NoHeader = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     encoding: Encoding = "utf-8",
@@ -23,20 +33,18 @@ def evaluate(
     from sentitree.data.treebank import Treebank
     from sentitree.parser.datasets import read_labelled
     from sentitree.parser.texts import TextReader
+    from sentitree.predict.scoring import finite_probabilities
+    from sentitree.store.files import display_name
     from sentitree.training.metrics import score
     from sentitree.training.stored import StoredModel
 
     stored = StoredModel(model)
-    labelled = read_labelled(
-        file,
-        stored.classes,
-        lambda: TextReader(model, parser).parser,
-        encoding=encoding,
-        text_column=text_column,
-        label_column=label_column,
-    )
+    settings = file_settings(file_format, no_header, text_column, label_column, encoding)
+    reader = TextReader(model, parser)
+    labelled = read_labelled(file, stored.classes, lambda: reader.parser, settings)
     trees = Treebank.of(labelled, stored.classes)
-    scores = score(trees, stored.load().probabilities(trees))
+    places = [f"{display_name(file)}, line {tree.line}" for tree in labelled]
+    scores = score(trees, finite_probabilities(stored.load(), trees, places))
     if as_json:
         print(json.dumps(scores))
     else:

@@ -7,7 +7,7 @@ import typer
 
 from sentitree.parser.folder import find_parser
 from sentitree.progress import note
-from sentitree.store.folders import refuse_foreign_files
+from sentitree.store.folders import refuse_foreign_files, reserved
 
 
 def export(
@@ -27,6 +27,7 @@ def export(
 
     refuse_foreign_files(output, KIND)
     parser = parser or find_parser(run)
-    export_model(run, output, parser, with_encoder)
+    with reserved(output):
+        export_model(run, output, parser, with_encoder)
     if parser is None:
         note(f"warning: {output} has no parser, so it reads only trees; add one with --parser")

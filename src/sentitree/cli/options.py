@@ -1,17 +1,45 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
+
+if TYPE_CHECKING:
+    from sentitree.settings.data import FileSettings
 
 Encoding = Annotated[str, typer.Option(help="The text encoding of the input files.")]
 Classes = Annotated[
     str | None,
     typer.Option(help="The labels of tree files, with commas between. [default: 0,1,2,3,4]"),
 ]
-TextColumn = Annotated[str | None, typer.Option("--column", help="A table's column of text.")]
-LabelColumn = Annotated[str | None, typer.Option(help="A table's column of labels.")]
+Format = Annotated[
+    Literal["lines", "table", "trees", "jsonl", "fasttext"] | None,
+    typer.Option("--format", help="What the input is. [default: by its name, else lines]"),
+]
+NoHeader = Annotated[bool, typer.Option("--no-header", help="A table's first row is data.")]
+TextColumn = Annotated[
+    str | None,
+    typer.Option("--column", metavar="NAME|NUMBER", help="The column of text, counted from 1."),
+]
+LabelColumn = Annotated[
+    str | None, typer.Option(metavar="NAME|NUMBER", help="The column of labels.")
+]
 ParserFolder = Annotated[
     Path | None, typer.Option("--parser", help="For raw text: a parser, or a model that has one.")
 ]
+
+
+def file_settings(
+    file_format: str | None,
+    no_header: bool,
+    text_column: str | None,
+    label_column: str | None,
+    encoding: str,
+) -> "FileSettings":
+    from sentitree.settings.base import validate
+    from sentitree.settings.data import FileSettings
+
+    columns = {"text_column": text_column, "label_column": label_column}
+    values = {"format": file_format, "no_header": no_header, "encoding": encoding}
+    return validate(FileSettings, values | columns, "the options")

@@ -9,19 +9,26 @@ from typing import Annotated, Any
 
 import typer
 
-from sentitree.cli.options import Encoding, ParserFolder, TextColumn
+from sentitree.cli.options import (
+    Encoding,
+    Format,
+    NoHeader,
+    ParserFolder,
+    TextColumn,
+    file_settings,
+)
 from sentitree.errors import InputError
-from sentitree.progress import note
 from sentitree.store.files import STANDARD_INPUT, display_name
-
-_ROWS_BETWEEN_NOTES = 20_000
+from sentitree.store.outputs import STANDARD_OUTPUT, is_standard_output, refuse_to_overwrite
 
 
 def predict(
     model: Annotated[Path, typer.Argument(help="A model's folder.")],
     file: Annotated[
-        Path, typer.Argument(help="Lines, CSV, TSV or trees; - is standard input.")
+        Path, typer.Argument(help="Lines, a table, JSON Lines or trees; - is standard input.")
     ] = STANDARD_INPUT,
+    file_format: Format = None,
+    no_header: NoHeader = False,
     column: TextColumn = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a row.")] = False,
     csv: Annotated[Path | None, typer.Option(help="Write the rows with predictions.")] = None,
@@ -34,41 +41,36 @@ def predict(
     _import_nltk_alone()
     from sentitree.predict import outputs
     from sentitree.predict.scoring import RowScorer
-    from sentitree.reading.rows import open_rows
+    from sentitree.reading.reader import RowFile
 
     scorer = RowScorer(model, parser)
     classes = scorer.classes
-    header, batches = open_rows(file, classes, column, encoding)
+    source = RowFile(file, file_settings(file_format, no_header, column, None, encoding), classes)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks a character
     with ExitStack() as stack:
         writers = [outputs.json_writer(classes)] if as_json else []
         if csv:
-            writers.append(stack.enter_context(outputs.csv_writer(csv, header, classes)))
+            writers.append(stack.enter_context(outputs.csv_writer(csv, source.header, classes)))
         if html:
             title = f"Sentiment in {display_name(Path(file.name))}"
             writers.append(stack.enter_context(outputs.html_writer(html, title, classes)))
         if not writers:
             default = outputs.drawing_writer if sys.stdout.isatty() else outputs.line_writer
             writers.append(default(classes))
-        done = 0
-        for rows in batches:
+        for rows in source.batches():
             for row, scored in zip(rows, scorer.score(rows), strict=True):
                 for write in writers:
                     write(row, scored)
-                done += 1
-                if done % _ROWS_BETWEEN_NOTES == 0:
-                    note(f"{done:,} rows")
             sys.stdout.flush()  # a closed pipe shows here, and typer then exits quietly
-        if not done:
-            raise InputError.at(display_name(file), 1, "there is no text to predict for")
 
 
 def _refuse_clashes(file: Path, targets: list[Path], as_json: bool) -> None:
-    files = [path.resolve() for path in (file, *targets) if path != STANDARD_INPUT]
+    refuse_to_overwrite([file], targets + [STANDARD_OUTPUT] * (as_json or not targets))
+    files = [path.resolve() for path in targets if not is_standard_output(path)]
     if len(set(files)) < len(files):
-        raise InputError("the input, --csv and --html should be different files")
-    if targets.count(STANDARD_INPUT) + as_json > 1:
+        raise InputError("--csv and --html should be different files")
+    if len(targets) - len(files) + as_json > 1:
         raise InputError("only one of --json, --csv and --html can go to standard output")
 
 

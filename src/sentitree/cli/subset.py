@@ -23,14 +23,13 @@ def subset(
 ) -> None:
     """Write the vectors of the trees' words as word2vec text, keyed by the trees' own tokens."""
     from sentitree.data.brackets import read_trees
-    from sentitree.store.files import atomic_file
+    from sentitree.store.outputs import open_output, refuse_to_overwrite
     from sentitree.vectors.sources import HUB_PREFIX, locate_vectors
     from sentitree.vectors.subset import subset_vectors
 
     if dimensions is not None and not vectors.startswith(HUB_PREFIX):
         raise InputError("--dimensions is for hf:NAME alone; a file's vectors keep their length")
-    if output.is_file() and output.resolve() in [p.resolve() for p in (Path(vectors), *trees)]:
-        raise InputError(f"{output} is one of the inputs; name another file to write")
+    refuse_to_overwrite([Path(vectors), *trees], [output])
     counts = [
         Counter(word for tree in read_trees(path, None, encoding) for word in tree.words)
         for path in trees
@@ -41,7 +40,7 @@ def subset(
     )
     missing = set(chosen.coverage.missing_words)
     found = [word for word in chosen.words if word not in missing]
-    with atomic_file(output) as partial, partial.open("w", encoding="utf-8", newline="\n") as text:
+    with open_output(output) as text:
         text.write(f"{len(found)} {chosen.dimension}\n")
         for word, vector in zip(found, chosen.lookup(found), strict=True):
             text.write(f"{word} {' '.join(map(str, vector))}\n")

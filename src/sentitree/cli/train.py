@@ -5,7 +5,15 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from sentitree.cli.options import Classes, Encoding, LabelColumn, ParserFolder, TextColumn
+from sentitree.cli.options import (
+    Classes,
+    Encoding,
+    Format,
+    LabelColumn,
+    NoHeader,
+    ParserFolder,
+    TextColumn,
+)
 from sentitree.errors import InputError
 
 if TYPE_CHECKING:
@@ -15,7 +23,7 @@ _SOURCE = "the options"
 
 
 def train(
-    train: Annotated[Path, typer.Option(help="Trees, or a CSV or TSV of text and labels.")],
+    train: Annotated[Path, typer.Option(help="Trees, or rows of text and label.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
     dev: Annotated[Path | None, typer.Option(help="Without it, --train is split.")] = None,
     test: Annotated[Path | None, typer.Option(help="Scored once, at the chosen epoch.")] = None,
@@ -36,6 +44,8 @@ def train(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other setting.")
     ] = None,
     classes: Classes = None,
+    file_format: Format = None,
+    no_header: NoHeader = False,
     text_column: TextColumn = None,
     label_column: LabelColumn = None,
     encoding: Encoding = "utf-8",
@@ -60,6 +70,8 @@ def train(
         "dev": dev and str(dev),
         "test": test and str(test),
         "classes": None if classes is None else classes.split(","),
+        "format": file_format,
+        "no_header": no_header,
         "text_column": text_column,
         "label_column": label_column,
         "encoding": encoding,

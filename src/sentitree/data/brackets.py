@@ -1,7 +1,7 @@
 """Bracketed trees as text: `(3 (2 a) (4 delight))`, where `_` is "no label"."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -13,6 +13,7 @@ from sentitree.progress import note
 from sentitree.store.files import display_name, read_lines
 
 NO_LABEL_MARK = "_"
+_MINUS_ONE = "-1"  # "no label" in Stanford's two-class treebank
 # Only ASCII white space separates: some of the treebank's words hold a no-break space.
 _TOKEN = re.compile(r"[()]|[^()\s]+", re.ASCII)
 _SPACE = re.compile(r"\s", re.ASCII)
@@ -25,7 +26,9 @@ class _OpenNode:
     children: list[int] = field(default_factory=list)
 
 
-def parse_trees(lines: Iterable[str], source: str) -> Iterator[Tree]:
+def parse_trees(
+    lines: Iterable[str], source: str, blanks: Collection[str] = (NO_LABEL_MARK,)
+) -> Iterator[Tree]:
     """Binarized trees, with their labels as written. A tree may span lines, or share one."""
     stack: list[_OpenNode] = []
     builder, start, nodes = Binarizer(), 0, 0
@@ -49,7 +52,7 @@ def parse_trees(lines: Iterable[str], source: str) -> Iterator[Tree]:
                     raise InputError.at(source, number, _outside(token))
             elif token == ")":
                 node = stack.pop()
-                label = None if node.label == NO_LABEL_MARK else node.label
+                label = None if node.label in blanks else node.label
                 if node.word:
                     index = builder.leaf(node.word, label)
                 elif not node.children:
@@ -84,6 +87,29 @@ def _outside(token: str) -> str:
     return f"{token[:40]!r} stands outside any tree; a tree looks like (3 (2 a) (4 delight))"
 
 
+def labelled_trees(lines: Iterable[str], source: str, classes: Sequence[str]) -> Iterator[Tree]:
+    """Trees whose labels are all classes or None. -1 is None unless it is a class."""
+    if _MINUS_ONE in classes:
+        yield from check_labels(parse_trees(lines, source), classes, source)
+        return
+    roots = []
+
+    def watched() -> Iterator[str]:
+        for number, line in enumerate(lines, 1):
+            if line.startswith(f"({_MINUS_ONE} "):
+                roots.append(number)
+            yield line
+
+    trees = parse_trees(watched(), source, (NO_LABEL_MARK, _MINUS_ONE))
+    yield from check_labels(trees, classes, source)
+    if roots:  # that treebank labels every sentence, so this may be a scale from -1 to 1
+        note(
+            f"warning: {source}, line {roots[0]}: -1 counts as no label, here on a whole tree "
+            f"({len(roots):,} such in all); if it is a class, name it in --classes (data.classes "
+            "in params.yaml)"
+        )
+
+
 def check_labels(trees: Iterable[Tree], classes: Sequence[str], source: str) -> Iterator[Tree]:
     """Trees whose labels are all classes or None.
 
@@ -113,9 +139,10 @@ def read_trees(
     path: Path, classes: Sequence[str] | None = SENTIMENT_CLASSES, encoding: str = "utf-8"
 ) -> list[Tree]:
     """All trees of a file. With `classes` None, labels stay as written."""
-    source = display_name(path)
-    parsed = parse_trees(read_lines(path, encoding), source)
-    trees = list(parsed if classes is None else check_labels(parsed, classes, source))
+    source, lines = display_name(path), read_lines(path, encoding)
+    trees = list(
+        parse_trees(lines, source) if classes is None else labelled_trees(lines, source, classes)
+    )
     if not trees:
         raise InputError.at(source, 1, "the file holds no trees")
     return trees

@@ -1,7 +1,7 @@
 """One binary tree, and the treebank's spelling of words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 LEAF = -1
@@ -41,6 +41,10 @@ class Tree:
             left.append(finished.pop() if span is None else LEAF)
             finished.append(len(left) - 1)
         return cls(words, left, right, [None] * len(left))
+
+
+def has_labels(trees: Iterable[Tree]) -> bool:
+    return any(label is not None for tree in trees for label in tree.labels)
 
 
 def escape(word: str) -> str:

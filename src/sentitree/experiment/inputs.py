@@ -45,7 +45,7 @@ class Inputs:
         named = {"train": data.train, "dev": data.dev, "test": data.test}
         files = {split: _user_file(f"data.{split}", n) if n else None for split, n in named.items()}
         parser = None
-        if not all(holds_trees(file, data.encoding) for file in files.values() if file):
+        if not all(holds_trees(file, data) for file in files.values() if file):
             if self.parser is None:
                 raise InputError(f"{PARAMS}: parser is null, but the data hold raw text to parse")
             parser = self.parser.path

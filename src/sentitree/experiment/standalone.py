@@ -12,7 +12,7 @@ from sentitree.progress import note
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import ModelSettings, PretrainedSettings
 from sentitree.settings.sources import CONTEXT_PREFIX, DEFAULT_VECTORS, EncoderSettings
-from sentitree.store.folders import refuse_foreign_files
+from sentitree.store.folders import refuse_foreign_files, reserved
 from sentitree.training.metrics import Scores
 from sentitree.training.run import train_run
 from sentitree.training.stored import KIND, VECTORS, StoredModel
@@ -32,7 +32,7 @@ def train_standalone(
     if parser is not None:
         open_parser_folder(parser)
     scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
-    with TemporaryDirectory(prefix="sentitree-") as store:
+    with reserved(output), TemporaryDirectory(prefix="sentitree-") as store:
         trees, vectors, run = Path(store, "trees"), None, Path(store, "runs", "run")
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
@@ -54,7 +54,7 @@ def train_standalone(
         if scores := StoredModel(run).scores:
             refuse_foreign_files(output, KIND)
             export_model(run, output, parser)
-    shutil.rmtree(used)
-    with suppress(OSError):  # it may hold an interrupted run with other settings
-        scratch.rmdir()
+        shutil.rmtree(used)
+        with suppress(OSError):  # it may hold an interrupted run with other settings
+            scratch.rmdir()
     return scores

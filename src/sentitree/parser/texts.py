@@ -1,17 +1,15 @@
 """From what a user writes, a sentence or a bracketed tree, to a tree without labels."""
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
-from sentitree.data.brackets import parse_trees
 from sentitree.data.trees import SENTIMENT_CLASSES, Tree
 from sentitree.errors import InputError
 from sentitree.parser.folder import find_parser, open_parser_folder
 from sentitree.parser.parsing import Parser
-from sentitree.reading.formats import is_tree
-from sentitree.reading.rows import Row
+from sentitree.reading.rows import Row, with_written_trees
 from sentitree.reading.tokenizer import tokenize
 
 
@@ -36,6 +34,7 @@ class TextReader:
     def trees(self, texts: Sequence[str]) -> list[Tree]:
         """One tree for each text. A text without words is refused."""
         rows = [Row(repr(text[:40]), text) for text in texts]
+        rows = list(with_written_trees(rows, SENTIMENT_CLASSES, texts))
         trees = []
         for row, tree in zip(rows, parse_rows(rows, lambda: self.parser), strict=True):
             if tree is None:
@@ -44,14 +43,12 @@ class TextReader:
         return trees
 
 
-def parse_rows(
-    rows: Sequence[Row], parser: Callable[[], Parser], classes: Collection[str] = SENTIMENT_CLASSES
-) -> list[Tree | None]:
+def parse_rows(rows: Sequence[Row], parser: Callable[[], Parser]) -> list[Tree | None]:
     """A tree for each row, or None where it has no words. `parser` is called only for raw text."""
     trees: list[Tree | None] = [None] * len(rows)
     passages: dict[int, list[list[str]]] = {}
     for index, row in enumerate(rows):
-        if tree := row.tree or _written_tree(row, classes):
+        if tree := row.tree:
             trees[index] = replace(tree, labels=[None] * len(tree.labels))
             continue
         try:
@@ -64,15 +61,3 @@ def parse_rows(
         for index, tree in zip(passages, parsed, strict=True):
             trees[index] = tree
     return trees
-
-
-def _written_tree(row: Row, classes: Collection[str]) -> Tree | None:
-    if not is_tree(row.text, classes):
-        return None
-    try:
-        tree, *others = parse_trees([row.text], "")
-    except InputError as error:
-        raise InputError(f"{row.place}: {str(error).partition(': ')[2]}") from None
-    if others:
-        raise InputError(f"{row.place}: the text holds {len(others) + 1} trees; give one a row")
-    return tree

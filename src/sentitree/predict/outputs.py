@@ -2,11 +2,9 @@
 
 import csv
 import json
-import sys
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import IO
 
 from markupsafe import Markup
 from rich.console import Console
@@ -17,9 +15,8 @@ from sentitree.draw.terminal import printable, tree_lines
 from sentitree.predict.scoring import ScoredTree, prediction_of
 from sentitree.reading.rows import Row
 from sentitree.reading.tables import inert_cell
-from sentitree.store.files import atomic_file
+from sentitree.store.outputs import open_output
 
-STANDARD_OUTPUT = Path("-")
 Writer = Callable[[Row, ScoredTree | None], None]
 
 
@@ -65,7 +62,7 @@ def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Ite
     taken = {name.strip().casefold() for name in header}
     while any(name.casefold() in taken for name in added):
         added = [f"new_{name}" for name in added]
-    with _open_output(path) as stream:
+    with open_output(path) as stream:
         writer = csv.writer(stream, lineterminator="\n")
         writer.writerow(map(inert_cell, [*header, *added]))
 
@@ -81,7 +78,7 @@ def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Ite
 
 @contextmanager
 def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writer]:
-    with _open_output(path) as stream:
+    with open_output(path) as stream:
         stream.write(page_start(title))
 
         def write(row: Row, scored: ScoredTree | None) -> None:
@@ -92,15 +89,3 @@ def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writ
 
         yield write
         stream.write(PAGE_END)
-
-
-@contextmanager
-def _open_output(path: Path) -> Iterator[IO[str]]:
-    if path == STANDARD_OUTPUT:
-        yield sys.stdout
-        return
-    with (
-        atomic_file(path) as partial,
-        partial.open("w", encoding="utf-8", errors="replace", newline="") as stream,
-    ):
-        yield stream

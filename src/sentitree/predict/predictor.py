@@ -1,20 +1,32 @@
 """The Python interface: `sentitree.load(DIR).predict([...])`."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from sentitree.errors import InputError
 from sentitree.predict.scoring import Prediction, RowScorer, prediction_of
-from sentitree.reading.rows import Row, batched
+from sentitree.reading.rows import Row, batched, with_written_trees
+from sentitree.store.files import file_sha256
+from sentitree.store.folders import MANIFEST
 
 __all__ = ["Prediction", "Predictor", "load"]
 
 
 class Predictor:
-    """A stored model, ready for text. `load` makes one."""
+    """A stored model, ready for text. `load` makes one.
 
-    def __init__(self, scorer: RowScorer) -> None:
+    Threads may share it. It is pickled as the way to its folder, which has to stay as it is.
+    """
+
+    def __init__(self, scorer: RowScorer, arguments: dict[str, Any]) -> None:
         self._scorer = scorer
+        self._arguments = arguments  # of `load`, with absolute paths
+        self._checksums = _checksums(arguments)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _load_again, (self._arguments, self._checksums)
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -22,11 +34,9 @@ class Predictor:
 
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text, in order. A text is raw, or a tree in brackets."""
-        if isinstance(texts, str | bytes):
-            raise TypeError("predict takes a list of texts; write predict([text]) for one")
         return [
             prediction_of(row.text, scored, self.classes)
-            for rows in batched(_rows(texts))
+            for rows in batched(rows_of(texts, self.classes))
             for row, scored in zip(rows, self._scorer.score(rows), strict=True)
         ]
 
@@ -36,11 +46,35 @@ def load(path: str | os.PathLike[str], parser: str | os.PathLike[str] | None = N
 
     Raises ValueError, here or from `predict`, for a damaged folder or bad input.
     """
-    return Predictor(RowScorer(Path(path), None if parser is None else Path(parser)))
+    scorer = RowScorer(Path(path), None if parser is None else Path(parser))
+    arguments = {"path": Path(path).absolute(), "parser": parser and Path(parser).absolute()}
+    return Predictor(scorer, arguments)
 
 
-def _rows(texts: Iterable[str]) -> Iterator[Row]:
+def _load_again(arguments: dict[str, Any], checksums: list[str]) -> Predictor:
+    predictor = load(**arguments)
+    if predictor._checksums != checksums:
+        raise InputError(f"{arguments['path']} has changed since it was pickled; load it anew")
+    return predictor
+
+
+def _checksums(arguments: dict[str, Any]) -> list[str]:
+    folders = filter(None, (arguments["path"], arguments["parser"]))
+    return [file_sha256(folder / MANIFEST) for folder in folders]
+
+
+def rows_of(texts: Iterable[str], classes: Sequence[str]) -> Iterator[Row]:
+    """Refuses what can be iterated over and yet does not give its texts."""
+    if isinstance(texts, str | bytes):
+        raise TypeError("predict takes a list of texts; write predict([text]) for one")
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+        raise TypeError(
+            f"predict takes a list of texts, and a {type(texts).__name__} would give the names of "
+            "its columns; pass one column, such as data['text']"
+        )
+    texts = list(texts)
     for index, text in enumerate(texts):
         if not isinstance(text, str):
             raise TypeError(f"texts[{index}] is {text!r:.40}, not a string")
-        yield Row(f"texts[{index}]", text)
+    rows = (Row(f"texts[{index}]", text) for index, text in enumerate(texts))
+    return with_written_trees(rows, classes, texts)

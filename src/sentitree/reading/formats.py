@@ -1,59 +1,96 @@
-"""Telling bracketed trees from other text. Imports nothing heavy, as the planner asks too."""
+"""What a file is: what --format says, else what its name says, else plain lines.
+
+The content overrules the last two only where it allows no other reading.
+"""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
-from sentitree.data.brackets import NO_LABEL_MARK
-from sentitree.store.files import read_lines
+from sentitree.errors import InputError
+from sentitree.reading.bracketed import are_trees, has_only_tree_parts, mostly_tree_parts
+from sentitree.reading.fasttext import has_label
+from sentitree.reading.json_lines import is_object
+from sentitree.reading.tables import NO_HEADER, Table
+from sentitree.settings.data import FileSettings
+from sentitree.store.files import display_name, read_lines
+from sentitree.store.packed import content_ending
 
 _HEAD_LINES = 50
-
-_NAME = r"[^()\s]++"
-_LEAF = rf"\(\s*+({_NAME})\s++{_NAME}\s*+\)"
-_ONE_WORD_TREE = re.compile(rf"\s*+{_LEAF}\s*+", re.ASCII)
-_ONLY_TREE_PARTS = re.compile(rf"(?:\s*+(?:{_LEAF}|\(\s*+(?:{_NAME})?+|\)))++\s*+", re.ASCII)
-_LEAF_WITH_PARENT = re.compile(rf"\(\s*+(?:{_NAME})?+\s*+{_LEAF}", re.ASCII)
+_ENDINGS = {".csv": "table", ".tsv": "table", ".tab": "table", ".mrg": "trees", ".ptb": "trees"}
+_ENDINGS |= dict.fromkeys((".jsonl", ".ndjson", ".json"), "jsonl")
+_SIGNS = {"jsonl": is_object, "fasttext": has_label}
+_ONE_JSON_VALUE = re.compile(r'\s*+(\[\s*+)?\{\s*+"[^"]*+"\s*+:')
 
 
 def peek(lines: Iterator[str]) -> tuple[list[str], Iterator[str]]:
     """The first lines, from which the format is decided, and all the lines again."""
     head: list[str] = []
-    filled = 0
+    filled, undecided = 0, True
     for line in lines:
         head.append(line)
-        filled += bool(line.strip(' \t\n,;|"'))
-        if filled == _HEAD_LINES:
+        if _is_filled(line):
+            filled += 1
+            # Lone bracketed words are trees only if a real tree follows, however late.
+            undecided &= line.count("(") == line.count(")") == 1 and has_only_tree_parts(line)
+        if filled >= _HEAD_LINES and not undecided:
             break
     return head, chain(head, lines)
 
 
-def is_tree(text: str, classes: Collection[str] | None) -> bool:
-    """Whether `text` is meant as a tree, sound or not, and is no sentence in brackets.
+def format_of(
+    path: Path,
+    head: Sequence[str],
+    settings: FileSettings,
+    classes: Collection[str],
+    labelled: bool,
+) -> str:
+    """Plain lines hold no labels, so a `labelled` file has one possible reading less."""
+    if settings.format is not None:
+        return settings.format
+    filled = list(filter(_is_filled, head))
+    has_columns = settings.no_header or settings.text_column is not None
+    if are_trees(head, classes) and (labelled or not has_columns):
+        return "trees"
+    if labelled and mostly_tree_parts(head):
+        return "trees"
+    if settings.no_header:
+        return "table"
+    for name, sign in _SIGNS.items():
+        if filled and all(map(sign, filled)):
+            return name
+    if named := _ENDINGS.get(content_ending(path)):
+        return named
+    if not filled:
+        return "trees" if labelled else "table" if has_columns else "lines"
+    if _ONE_JSON_VALUE.match("".join(filled)):
+        return "jsonl"  # whose reader says what is wrong with it
+    source = display_name(path)
+    table = Table.of(head, source, settings)
+    if is_table := table.is_certain():
+        return "table"
+    for name, sign in _SIGNS.items():
+        if 2 * sum(map(sign, filled)) >= len(filled):
+            return name
+    if labelled and filled[0].lstrip().startswith("(") and filled[0].count("(") > 1:
+        return "trees"  # broken ones, as that reader will say
+    if labelled or has_columns:
+        return "table"
+    if is_table is None:
+        cause = (
+            f"this may be lines of text, or a table with {table.separator!r} between its columns; "
+            f"give --format lines or --format table, with {NO_HEADER} if this line is no header"
+        )
+        raise InputError.at(source, table.columns.line, cause)
+    return "lines"
 
-    `(Not bad)` is a sentence, so a one-word tree needs one of `classes` (if given) as its label.
-    """
-    if leaf := _ONE_WORD_TREE.fullmatch(text):
-        return classes is None or leaf[1] in classes or leaf[1] == NO_LABEL_MARK
-    return bool(_ONLY_TREE_PARTS.fullmatch(text) and _LEAF_WITH_PARENT.search(text))
+
+def holds_trees(path: Path, settings: FileSettings) -> bool:
+    """Whether a file of labelled data holds trees, and so needs no parser."""
+    head, _ = peek(read_lines(path, settings.encoding))
+    return format_of(path, head, settings, (), labelled=True) == "trees"
 
 
-def starts_with_trees(head: list[str], classes: Collection[str] | None) -> bool:
-    """Most lines decide, so that a file with one broken tree is refused as a file of trees."""
-    filled = [line for line in head if line.strip()]
-    parts = [line for line in filled if _ONLY_TREE_PARTS.fullmatch(line)]
-    if 2 * len(parts) <= len(filled):
-        return False
-    return is_tree("".join(parts), classes) or all(is_tree(part, classes) for part in parts)
-
-
-def holds_trees(path: Path, encoding: str = "utf-8") -> bool:
-    """Whether a file of labelled data holds trees, as opposed to a table of text and labels."""
-    if not path.is_file():  # a pipe can be read only once, so it has to hold trees
-        return True
-    head, _ = peek(read_lines(path, encoding))
-    first = next((line.strip() for line in head if line.strip()), "")
-    # An empty file, or a broken tree, is for the reader of trees to refuse.
-    opens_tree = first.startswith("(") and first.count("(") > 1
-    return not first or opens_tree or starts_with_trees(head, None)
+def _is_filled(line: str) -> bool:
+    return bool(line.strip(' \t\n,;|"'))

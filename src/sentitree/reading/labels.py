@@ -6,7 +6,7 @@ import unicodedata
 from sentitree.data.brackets import NO_LABEL_MARK
 
 _NUMBER = re.compile(r"[+-]?\d{1,15}([.,]\d{1,18})?(e[+-]?\d\d?)?")
-_NO_NUMBER = re.compile(r"n/?a|nan|null|none|-|\?|#.*")
+NO_NUMBER = re.compile(r"n/?a|nan|null|none|-|\?|#.*")
 
 
 def label_identity(label: str) -> str | float:
@@ -29,6 +29,6 @@ def missing_labels(labels: set[str]) -> set[str]:
     blank = {"", NO_LABEL_MARK}
     words = {label for label in labels - blank if isinstance(label_identity(label), str)}
     among_numbers = len(labels - blank - words) > 1
-    if among_numbers and all(_NO_NUMBER.fullmatch(word.casefold()) for word in words):
+    if among_numbers and all(NO_NUMBER.fullmatch(word.casefold()) for word in words):
         return blank | words
     return blank

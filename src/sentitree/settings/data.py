@@ -1,7 +1,7 @@
 """The settings that say what to train on."""
 
 import codecs
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, field_validator, model_validator
 
@@ -25,14 +25,30 @@ class SplitShares(Section):
         return self
 
 
-class DataSettings(Section):
+class FileSettings(Section):
+    """How to read a file, where its name and its content leave that open."""
+
+    format: Literal["lines", "table", "trees", "jsonl", "fasttext"] | None = None
+    no_header: bool = False
+    text_column: Name | None = None  # a name, or a number from 1
+    label_column: Name | None = None
+    encoding: str = "utf-8"
+
+    @field_validator("encoding")
+    @classmethod
+    def _known_encoding(cls, encoding: str) -> str:
+        try:
+            codecs.lookup(encoding)
+        except LookupError:
+            raise ValueError("should name a text encoding, such as utf-8 or cp1252") from None
+        return encoding
+
+
+class DataSettings(FileSettings):
     train: Name = "sst"  # one of BUILT_IN, or a file of trees or of text and labels
     dev: Name | None = None
     test: Name | None = None
     classes: list[Name] | None = None  # of tree files; None is 0 to 4
-    text_column: Name | None = None
-    label_column: Name | None = None
-    encoding: str = "utf-8"
     split: SplitShares = SplitShares()
     split_seed: Whole = 1
     demo_sentences: Count = 600
@@ -50,12 +66,3 @@ class DataSettings(Section):
         if {"", "_"} & set(classes):
             raise ValueError("should hold no blank name and no _, which means 'no label'")
         return classes
-
-    @field_validator("encoding")
-    @classmethod
-    def _known_encoding(cls, encoding: str) -> str:
-        try:
-            codecs.lookup(encoding)
-        except LookupError:
-            raise ValueError("should name a text encoding, such as utf-8 or cp1252") from None
-        return encoding

@@ -14,19 +14,26 @@ _NEUTRAL = 2
 def tallies(trees: Treebank, probabilities: Floats) -> dict[str, NDArray[np.int64]]:
     """For each measure, (2, trees): how many answers were right, and how many were asked for."""
     labelled = trees.label != NO_LABEL
-    correct = probabilities.argmax(axis=1) == trees.label
+    answered = np.isfinite(probabilities.sum(axis=1))  # no answer is a wrong one
+    correct = (probabilities.argmax(axis=1) == trees.label) & answered
     nodes = np.stack([correct, labelled]).astype(np.int64)
     polar = np.zeros((2, len(trees)), np.int64)
     if tuple(trees.classes) == SENTIMENT_CLASSES:
         gold, p = trees.label[trees.roots], probabilities[trees.roots]
         positive = p[:, 3] + p[:, 4] > p[:, 0] + p[:, 1]
         polar[1] = (gold != NO_LABEL) & (gold != _NEUTRAL)
-        polar[0] = polar[1] * (positive == (gold > _NEUTRAL))
+        polar[0] = polar[1] * (positive == (gold > _NEUTRAL)) * answered[trees.roots]
     return {
         "root": nodes[:, trees.roots],
         "binary": polar,
         "all": np.add.reduceat(nodes, trees.offsets[:-1], axis=1),
     }
+
+
+def overflowing_trees(trees: Treebank, probabilities: Floats) -> NDArray[np.intp]:
+    """The trees in which some node has probabilities that are not finite."""
+    nodes = np.flatnonzero(~np.isfinite(probabilities).all(axis=1))
+    return np.unique(np.searchsorted(trees.offsets, nodes, side="right") - 1)
 
 
 def score(trees: Treebank, probabilities: Floats) -> Scores:
