@@ -10,13 +10,15 @@ from typing import Any, Protocol
 
 import numpy as np
 
-from sentitree.data.treebank import Treebank
+from sentitree.data.treebank import Floats, Treebank
 from sentitree.models.base import Arrays, Model, Vectors, VectorsInContext
 from sentitree.settings.models import ModelSettings
 from sentitree.store.keys import key_of
 from sentitree.store.revisions import keyed_values, revision, unit_of
 from sentitree.training.checkpoint import CHECKPOINT, load_checkpoint, save_checkpoint
-from sentitree.training.metrics import score
+from sentitree.training.metrics import overflowing_trees, score
+
+LONG_TREE_WORDS = 64  # the treebank's longest sentence has 56
 
 
 class Learner(Protocol):
@@ -78,12 +80,18 @@ def train_model(
 
     def measure() -> tuple[float | None, float | None] | None:
         probabilities = model.probabilities(dev)
-        if not np.isfinite(probabilities).all():
+        if _has_diverged(dev, probabilities):
             return None
         scores = score(dev, probabilities)
         return scores["root"], scores["all"]
 
     return run_epochs(model, model.settings, train, measure, checkpoints, on_epoch)
+
+
+def _has_diverged(dev: Treebank, probabilities: Floats) -> bool:
+    """Sound weights can overflow on a few long trees, which then count as wrong answers."""
+    words = (np.diff(dev.offsets)[overflowing_trees(dev, probabilities)] + 1) // 2
+    return bool((words <= LONG_TREE_WORDS).any()) or 2 * len(words) > len(dev)
 
 
 def checkpoint_key(

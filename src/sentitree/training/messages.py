@@ -2,8 +2,10 @@
 
 import time
 
+from sentitree.data.treebank import Floats, Treebank
 from sentitree.progress import note
 from sentitree.training.loop import Epoch, Outcome
+from sentitree.training.metrics import overflowing_trees
 
 
 class EpochMessages:
@@ -28,6 +30,15 @@ def report_outcome(label: str, outcome: Outcome) -> None:
     if outcome.best_epoch is not None:
         best = outcome.history[outcome.best_epoch - 1]
         note(f"{label}: kept epoch {best.epoch} of {len(outcome.history)}, {_dev_scores(best)}")
+
+
+def report_overflows(label: str, split: str, trees: Treebank, probabilities: Floats) -> None:
+    if found := overflowing_trees(trees, probabilities).tolist():
+        words = trees.tree(found[0]).words
+        note(
+            f"warning: {label} overflows on {len(found):,} of the {split} trees, which count as "
+            f"wrong; the first has {len(words):,} words and starts {' '.join(words[:6])!r:.80}"
+        )
 
 
 def _dev_scores(epoch: Epoch) -> str:

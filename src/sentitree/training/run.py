@@ -7,8 +7,8 @@ from sentitree.models.registry import create_model
 from sentitree.settings.models import ModelSettings
 from sentitree.store.folders import write_folder
 from sentitree.training.loop import checkpoint_key, train_model
-from sentitree.training.messages import EpochMessages, report_outcome
-from sentitree.training.stored import KIND, write_model
+from sentitree.training.messages import EpochMessages, report_outcome, report_overflows
+from sentitree.training.stored import KIND, StoredModel, write_model
 from sentitree.vectors.opening import open_vectors
 
 
@@ -33,4 +33,7 @@ def train_run(
     with write_folder(output, KIND) as folder:
         write_model(folder, model, outcome, splits, name, key)
     report_outcome(label, outcome)
+    if outcome.best_epoch is not None:
+        for split, probabilities in StoredModel(output).predictions().items():
+            report_overflows(label, split, splits[split], probabilities)
     return checkpoints
