@@ -1,4 +1,4 @@
-"""Each baseline against a plain evaluation of its equations, one node at a time, in float64."""
+"""The baselines that read phrases, each against a plain evaluation of its equations."""
 
 import math
 from collections import Counter
@@ -8,68 +8,20 @@ import pytest
 import torch
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.naive_bayes import MultinomialNB
-from support import MadeUpVectors, random_tree, random_treebank, treebank_of
+from support import random_treebank, treebank_of
 
-from sentitree.data.forest import Forest
-from sentitree.data.treebank import NO_LABEL, Treebank
-from sentitree.data.trees import LEAF, SENTIMENT_CLASSES
-from sentitree.engine.by_height import by_height
+from sentitree.data.treebank import NO_LABEL
+from sentitree.data.trees import LEAF
 from sentitree.engine.k_max import k_max
 from sentitree.models.phrases import distinct_phrases, labelled_phrases
 from sentitree.models.registry import create_model
 from sentitree.settings.registry import model_settings
 
-D = 4
-VECTORS = MadeUpVectors()
-
 
 def started(name, train, **values):
-    vectors = VECTORS if name == "treelstm" else None
-    model = create_model(model_settings(name, values), train.classes, vectors)
+    model = create_model(model_settings(name, values), train.classes)
     model.start(train, np.random.default_rng(0))
     return model
-
-
-def recursion(leaf, compose):
-    def state(w, row, trees, node):
-        if trees.left[node] == LEAF:
-            return leaf(w, row, trees.vocabulary[trees.word[node]])
-        children = (state(w, row, trees, side[node]) for side in (trees.left, trees.right))
-        return compose(w, *children)
-
-    return lambda *arguments: state(*arguments)[0]
-
-
-def vecavg(w, row, trees, node):
-    return torch.stack([w["words"][row(word)] for word in trees.phrase(node)]).mean(0).tanh()
-
-
-def rntn_parent(w, left, right):
-    x = torch.cat([left[0], right[0]])
-    quadratic = torch.stack([x @ w["V"][:, :, k] @ x for k in range(D)])
-    return [torch.tanh(quadratic + w["W"].T @ x + w["b"])]
-
-
-def mvrnn_leaf(w, row, word):
-    return w["words"][row(word)], w["matrices"][row(word)].view(D, D).T + torch.eye(D)
-
-
-def mvrnn_parent(w, left, right):
-    (a, A), (b, B) = left, right
-    p = torch.tanh(w["W"].T @ torch.cat([A @ b, B @ a]) + w["bias"])
-    return p, w["W_M"].T @ torch.cat([A, B])
-
-
-def treelstm_leaf(w, row, word):
-    x = torch.tensor(VECTORS.lookup([word])[0]).double()
-    c, o = (w["W"].T @ x + w["b_leaf"]).split(D)
-    return torch.sigmoid(o) * torch.tanh(c), c
-
-
-def treelstm_parent(w, left, right):
-    i, f_left, f_right, o, u = (left[0] @ w["U"][:D] + right[0] @ w["U"][D:] + w["b"]).split(D)
-    c = i.sigmoid() * u.tanh() + f_left.sigmoid() * left[1] + f_right.sigmoid() * right[1]
-    return o.sigmoid() * c.tanh(), c
 
 
 def dcnn(w, row, trees, node):
@@ -88,99 +40,36 @@ def dcnn(w, row, trees, node):
     return x.permute(2, 0, 1).flatten()
 
 
-REFERENCES = {
-    "vecavg": vecavg,
-    "rntn": recursion(lambda w, row, word: [w["words"][row(word)]], rntn_parent),
-    "mvrnn": recursion(mvrnn_leaf, mvrnn_parent),
-    "treelstm": recursion(treelstm_leaf, treelstm_parent),
-    "dcnn": dcnn,
-}
-
-
-def scrambled(name, trees, **values):
-    """A model with large random weights that takes all of `trees` in one batch, and its twin."""
-    if name == "dcnn":
-        values["width"] = 8
-    if name in ("dcnn", "treelstm"):
-        values["dropout"] = 0
-    model = started(name, trees, **{"width": D, "batch_size": 500} | values)
-    rng = np.random.default_rng(1)
-    model.restore({key: 0.3 * rng.normal(size=a.shape) for key, a in model.state().items()})
-    w = {key: torch.tensor(a).double().requires_grad_() for key, a in model.state().items()}
-    row = model.vocabulary.index
-    features = torch.stack([REFERENCES[name](w, row, trees, n) for n in range(trees.nodes)])
-    return model, w, (features @ w["output"] + w["output_bias"]).log_softmax(1)
-
-
 def brackets(trees, node):
     if trees.left[node] == LEAF:
         return trees.vocabulary[trees.word[node]].lower()
     return brackets(trees, trees.left[node]), brackets(trees, trees.right[node])
 
 
-def labelled_nodes(trees, distinct):
+def labelled_nodes(trees):
+    """One for each distinct pair of a phrase and a label."""
     nodes = np.flatnonzero(trees.label != NO_LABEL).tolist()
-    if distinct:
-        return list({(brackets(trees, node), trees.label[node]): node for node in nodes}.values())
-    return nodes
+    return list({(brackets(trees, node), trees.label[node]): node for node in nodes}.values())
 
 
-@pytest.mark.parametrize("name", REFERENCES)
 @pytest.mark.parametrize("seed", [0, 1])
-def test_outputs_and_gradients_follow_the_equations(name, seed):
-    trees = random_treebank(seed, chain=15)
-    model, w, expected = scrambled(name, trees)
+def test_the_dcnns_outputs_and_gradients_follow_its_equations(seed):
+    trees, rng = random_treebank(seed, chain=15), np.random.default_rng(1)
+    model = started("dcnn", trees, width=8, dropout=0, batch_size=500)
+    model.restore({key: 0.3 * rng.normal(size=a.shape) for key, a in model.state().items()})
+    w = {key: torch.tensor(a).double().requires_grad_() for key, a in model.state().items()}
+    features = torch.stack([dcnn(w, model.vocabulary.index, trees, n) for n in range(trees.nodes)])
+    expected = (features @ w["output"] + w["output_bias"]).log_softmax(1)
     np.testing.assert_allclose(model.probabilities(trees), expected.exp().detach(), atol=1e-5)
 
-    nodes = labelled_nodes(trees, distinct=name == "dcnn")
+    nodes = labelled_nodes(trees)
     (-expected[nodes, trees.label[nodes]].sum()).backward()
     [(logits, labels)] = model.training_batches(trees, np.random.default_rng(2))
     torch.nn.functional.cross_entropy(
-        logits, torch.tensor(labels).long(), ignore_index=NO_LABEL, reduction="sum"
+        logits, torch.tensor(labels).long(), reduction="sum"
     ).backward()
     for key, weight in model.weights.items():
         np.testing.assert_allclose(weight.grad.to_dense(), w[key].grad, atol=1e-4, err_msg=key)
-
-
-def test_two_steps_match_torchs_adagrad_and_leave_absent_words_alone():
-    trees = random_treebank(3)
-    model = started("vecavg", trees, width=D, batch_size=100, step=0.1, l2=0.05)
-    before = model.state()
-    w = {key: torch.tensor(a).double().requires_grad_() for key, a in before.items()}
-    optimiser = torch.optim.Adagrad(
-        w.values(), lr=0.1, weight_decay=0.05, initial_accumulator_value=1e-8, eps=0
-    )
-    nodes = labelled_nodes(trees, distinct=False)
-    for _ in range(2):
-        means = torch.stack([vecavg(w, model.vocabulary.index, trees, node) for node in nodes])
-        logits = means @ w["output"] + w["output_bias"]
-        losses = -logits.log_softmax(1)[range(len(nodes)), trees.label[nodes]]
-        optimiser.zero_grad()
-        (losses.sum() / 100).backward()
-        optimiser.step()
-        assert model.fit(trees, np.random.default_rng(0)) == pytest.approx(losses.mean().item())
-    after = model.state()
-    np.testing.assert_allclose(after["words"][1:], w["words"].detach()[1:], atol=1e-5)
-    np.testing.assert_allclose(after["output"], w["output"].detach(), atol=1e-5)
-    assert after["words"][0].tolist() == before["words"][0].tolist()
-
-
-def test_dropout_drops_its_rate_and_keeps_the_mean():
-    model = started("treelstm", random_treebank(0), width=D, dropout=0.2)
-    dropped = model.perturb(torch.ones(5000, D), np.random.default_rng(0))
-    assert dropped.unique().tolist() == [0, 1.25]
-    assert dropped.mean().item() == pytest.approx(1, abs=0.02)
-
-
-def test_the_recursion_reaches_down_a_chain_five_thousand_deep():
-    chain = random_tree(np.random.default_rng(0), 5001, chain=True)
-    forest = Forest.of(Treebank.of([chain], SENTIMENT_CLASSES), np.zeros(1, np.int32))
-    leaves = torch.ones(forest.leaves, 1, requires_grad=True)
-    sizes = by_height(forest, leaves, lambda children: children.sum(1))
-    sizes.sum().backward()
-    assert sizes[forest.roots].item() == 5001
-    # A leaf counts in itself and in each node above it; the last two leaves are equally deep.
-    assert leaves.grad.ravel().tolist() == [*range(2, 5002), 5001]
 
 
 def test_k_max_keeps_the_largest_in_order_with_ties_and_on_long_sequences():
@@ -212,7 +101,7 @@ def test_bigram_bayes_matches_scikit_learn_on_the_phrases_as_text(seed):
     model = started("binb", train, smoothing=0.5)
     model.fit(train, np.random.default_rng(0))
 
-    nodes = labelled_nodes(train, distinct=True)
+    nodes = labelled_nodes(train)
     counter = CountVectorizer(ngram_range=(1, 2))
     counts = counter.fit_transform(" ".join(train.phrase(node)) for node in nodes)
     bayes = MultinomialNB(alpha=0.5).fit(counts, train.label[nodes])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sentitree.data.treebank import Floats, Indices
-from sentitree.engine.simd import LANES
+from sentitree.engine.vector_code import LANES
 
 
 def padded(size: int) -> int:

@@ -4,9 +4,9 @@ That is all the differentiation these networks need, at a few microseconds an op
 starts without importing torch.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from sentitree.data.forest import Forest
 from sentitree.data.treebank import Floats, Indices
 from sentitree.engine import passes, products, scan
 from sentitree.engine.buffers import Arena, padded, padded_copy
+from sentitree.engine.cell_scan import CellRun, compiled_cell
+from sentitree.engine.cells import Equations, trace
+from sentitree.engine.learner import Learner
 from sentitree.engine.ops import Activation, Leaves, Mask, Weight
 
 _FLUSH_DENORMALS = 0x9FC0  # x86's default floating-point mode, with FTZ and DAZ set
@@ -30,21 +33,13 @@ class Matrix:
     grad: Floats | None = None
 
 
-@dataclass(eq=False)
-class _Learner:
-    weight: Weight
-    accumulator: Floats
-    average: Floats | None
-    rows_read: list[Indices] = field(default_factory=list)
-
-
 class KernelOps:
     """Implements `ops.Ops`."""
 
     def __init__(self) -> None:
         self._arena = Arena()
         self._tape: list[Callable[[], None]] = []
-        self._learners: dict[Matrix, _Learner] = {}
+        self._learners: dict[Matrix, Learner] = {}
         self._learning = False
 
     def constant(self, matrix: Floats) -> Matrix:
@@ -52,10 +47,8 @@ class KernelOps:
 
     def parameter(self, weight: Weight, accumulator: Floats, average: Floats | None) -> Matrix:
         parameter = self.constant(weight.value)
-        parameter.needs_grad, parameter.grad = True, padded_copy(np.zeros_like(weight.value))
-        self._learners[parameter] = _Learner(
-            weight, padded_copy(accumulator, 1), None if average is None else padded_copy(average)
-        )
+        self._learners[parameter] = learner = Learner(weight, parameter.data, accumulator, average)
+        parameter.needs_grad, parameter.grad = True, learner.grad
         return parameter
 
     def array(self, value: Matrix) -> Floats:
@@ -65,9 +58,7 @@ class KernelOps:
         return self._grad(parameter)[: parameter.rows, : parameter.width].copy()
 
     def optimiser_state(self, parameter: Matrix) -> dict[str, Floats]:
-        learner, part = self._learners[parameter], np.s_[: parameter.rows, : parameter.width]
-        state = {"accumulator": learner.accumulator, "average": learner.average}
-        return {name: array[part].copy() for name, array in state.items() if array is not None}
+        return self._learners[parameter].state()
 
     @contextmanager
     def batch(self, *, learning: bool) -> Iterator[None]:
@@ -116,6 +107,7 @@ class KernelOps:
         return self._activate(out, bias, activation)
 
     def at_leaves(self, forest: Forest, words: Matrix) -> Matrix:
+        _require(words.rows == len(forest.words))
         out = self._new(forest.nodes, words.width, words)
         self._add_rows(out, self._arena.span(0, forest.leaves), words, forest.leaf_word)
         return out
@@ -180,6 +172,23 @@ class KernelOps:
             self._tape.append(undo)
         return h
 
+    def apply(self, equations: Equations, w: Mapping[str, Matrix], *inputs: Matrix) -> list[Matrix]:
+        _require(len({x.rows for x in inputs}) == 1)
+        return self._run_cell(equations, w, [], inputs, np.array([0, inputs[0].rows], np.int32), ())
+
+    def cell_scan(
+        self,
+        forest: Forest,
+        cell: Equations,
+        w: Mapping[str, Matrix],
+        leaves: Sequence[Matrix],
+        *inputs: Matrix,
+    ) -> list[Matrix]:
+        _require(len(leaves) > 0 and all(x.rows == forest.nodes for x in inputs))
+        states = [self.at_leaves(forest, x) for x in leaves]
+        children = forest.left, forest.right
+        return self._run_cell(cell, w, states, inputs, forest.levels[1:], children)
+
     def mean_size(self, x: Matrix, rows: Indices) -> float:
         return passes.mean_size(x.data, rows, x.width)
 
@@ -193,14 +202,35 @@ class KernelOps:
         return loss
 
     def update(self, scale: float, decay: float) -> None:
-        for matrix, learner in self._learners.items():
-            weight = learner.weight
-            rule = float(weight.step), float(weight.l2), float(weight.anchor), float(scale)
-            for rows in learner.rows_read if weight.is_table else [self._all(matrix)]:
-                passes.adagrad(matrix.data, self._grad(matrix), learner.accumulator, rows, *rule)
-            learner.rows_read.clear()
-            if learner.average is not None:
-                passes.follow(learner.average, matrix.data, float(decay))
+        for learner in self._learners.values():
+            learner.update(float(scale), float(decay))
+
+    def _run_cell(
+        self,
+        equations: Equations,
+        w: Mapping[str, Matrix],
+        states: list[Matrix],
+        inputs: Sequence[Matrix],
+        levels: Indices,
+        children: Sequence[Indices],
+    ) -> list[Matrix]:
+        given, shapes = [*states, *states, *inputs], {k: (x.rows, x.width) for k, x in w.items()}
+        program = trace(equations, shapes, [x.width for x in given], len(states))
+        outputs = states or [self._new(inputs[0].rows, width) for width in program.widths]
+        for out in outputs:
+            out.needs_grad = self._learning
+        slots = [*given, *outputs, *w.values()]
+        fixed = tuple(slot for slot, x in enumerate(slots) if not x.needs_grad)
+        cell = compiled_cell(program, len(states), fixed if self._learning else None)
+        run = CellRun(cell, self._arena, levels, children, [x.data for x in slots], self._learning)
+
+        def undo() -> None:
+            transposed = {n: self._transposed(slots[slot]) for n, slot in cell.to_transpose.items()}
+            run.undo([self._grad(x) if x.needs_grad else None for x in slots], transposed)
+
+        if self._learning:
+            self._tape.append(undo)
+        return outputs
 
     def _new(self, rows: int, width: int, *inputs: Matrix) -> Matrix:
         needs_grad = self._learning and any(x.needs_grad for x in inputs)

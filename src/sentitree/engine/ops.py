@@ -4,7 +4,7 @@
 matrices with one row for each node or word, so a weight is (inputs, outputs).
 """
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from enum import IntEnum
@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from sentitree.data.forest import Forest
 from sentitree.data.treebank import Floats, Indices
+from sentitree.engine.cells import Equations
 
 Value = Any  # a matrix, in the form that its Ops keeps it
 
@@ -40,13 +41,19 @@ class Mask(NamedTuple):
 
 @dataclass(frozen=True)
 class Weight:
-    """A matrix to learn by AdaGrad, under the penalty l2/2 · |W - anchor · I|²."""
+    """A matrix to learn by AdaGrad, under the penalty l2/2 · |W - anchor · I|².
+
+    The equations see an array of one axis as a row, and one of more than two with all but its
+    first axis joined.
+    """
 
     value: Floats
     step: float
     l2: float = 0
     anchor: float = 0
-    is_table: bool = False  # read through `rows`: only those rows are updated, none averaged
+    # Read through `rows`. Only a batch's rows move, each once however often it is read, and only
+    # they are penalised. A table is not averaged.
+    is_table: bool = False
 
 
 class Ops(Protocol):
@@ -113,6 +120,23 @@ class Ops(Protocol):
         """h[n] = f(h[l] · left + h[r] · right + drive[n] + bias) · mask, from the leaves up.
 
         Uses up `drive`. A mask needs ReLU. Adds l2/2 · |h|² to the cost.
+        """
+
+    def apply(self, equations: Equations, w: Mapping[str, Value], *inputs: Value) -> list[Value]:
+        """`equations(w, *rows)` for each row of the inputs, written in `cells.Term`s."""
+
+    def cell_scan(
+        self,
+        forest: Forest,
+        cell: Equations,
+        w: Mapping[str, Value],
+        leaves: Sequence[Value],
+        *inputs: Value,
+    ) -> list[Value]:
+        """The states of every node: `cell(w, left, right, *rows)`, from the leaves up.
+
+        `leaves` holds each state of the words, following `forest.words`. `left` and `right` are
+        tuples of the children's states, and `rows` are the node's own of the inputs.
         """
 
     def mean_size(self, x: Value, rows: Indices) -> float:

@@ -116,7 +116,7 @@ def adagrad(
     anchor: float,
     scale: float,
 ) -> None:
-    """One step on these rows. Clears their gradient, so a row of a table may be named twice."""
+    """One step on these rows. Clears their gradient."""
     rate, penalty, factor = np.float32(step), np.float32(l2), np.float32(scale)
     for n in rows:
         if anchor:
@@ -127,6 +127,19 @@ def adagrad(
             accumulator[n, j] = total
             w[n, j] -= rate * g / math.sqrt(total)
             grad[n, j] = _ZERO
+
+
+@compiled
+def distinct(rows: Indices, seen: NDArray[np.bool_]) -> Indices:
+    """Each of `rows` once. `seen` is all false, before and after."""
+    found, count = np.empty(len(rows), np.int32), 0
+    for row in rows:
+        found[count] = row
+        count += not seen[row]
+        seen[row] = True
+    for row in rows:
+        seen[row] = False
+    return found[:count]
 
 
 @compiled

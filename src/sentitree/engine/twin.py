@@ -1,6 +1,6 @@
 """The operations in plain torch, one height at a time: the CUDA path and the kernel's check."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import pairwise
 
@@ -12,6 +12,8 @@ from torch.nn import functional
 
 from sentitree.data.forest import Forest
 from sentitree.data.treebank import NO_LABEL, Floats, Indices
+from sentitree.engine import cell_twin
+from sentitree.engine.cells import Equations, Shape, trace
 from sentitree.engine.ops import Activation, Leaves, Mask, Weight
 
 _FUNCTIONS: dict[Activation, Callable[[Tensor], Tensor]] = {
@@ -132,6 +134,23 @@ class TorchOps:
             self._penalties.append(l2 / 2 * computed.square().sum())
         return h
 
+    def apply(self, equations: Equations, w: Mapping[str, Tensor], *inputs: Tensor) -> list[Tensor]:
+        program = trace(equations, _shapes(w), [x.shape[1] for x in inputs])
+        return cell_twin.evaluate(program, w, inputs)
+
+    def cell_scan(
+        self,
+        forest: Forest,
+        cell: Equations,
+        w: Mapping[str, Tensor],
+        leaves: Sequence[Tensor],
+        *inputs: Tensor,
+    ) -> list[Tensor]:
+        widths = [x.shape[1] for x in (*leaves, *leaves, *inputs)]
+        program = trace(cell, _shapes(w), widths, len(leaves))
+        leaves = [x.index_select(0, self._index(forest.leaf_word)) for x in leaves]
+        return list(cell_twin.scan(program, w, forest, leaves, inputs))
+
     def mean_size(self, x: Tensor, rows: Indices) -> float:
         return x.detach()[self._index(rows)].abs().mean().item()
 
@@ -153,6 +172,10 @@ class TorchOps:
 
     def _index(self, indices: NDArray[np.integer]) -> Tensor:
         return torch.as_tensor(indices, dtype=torch.long, device=self._device)
+
+
+def _shapes(w: Mapping[str, Tensor]) -> dict[str, Shape]:
+    return {name: (len(matrix), matrix.shape[1]) for name, matrix in w.items()}
 
 
 @torch.no_grad()

@@ -7,7 +7,7 @@ from sentitree.data.trees import LEAF
 from sentitree.engine.ops import Activation, Leaves, Mask, Value, Weight, draw_mask
 from sentitree.models.base import Arrays
 from sentitree.models.tree_net import Batch, Recipe, TreeNet
-from sentitree.models.vocabulary import lower_case_vocabulary
+from sentitree.models.tuning import tuning_table, word_vectors
 from sentitree.settings.models import DrnnSettings
 
 
@@ -20,7 +20,7 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
 
     def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
         ops, forest = batch.ops, batch.forest
-        x = self._word_vectors(batch, w)  # (words, d)
+        x = word_vectors(self, batch, w)  # (words, d)
         layers: list[Value] = []  # each (nodes, width)
         for i in range(1, self.settings.depth + 1):
             if i == 1:
@@ -36,15 +36,6 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
         if len(layers) == 1:
             return ops.untied(forest, x, w["Ux"], layers[0], w["U"], w["c"]), layers
         return ops.linear(layers[-1], w["U"], w["c"]), layers  # equation 5
-
-    def _word_vectors(self, batch: Batch, w: dict[str, Value]) -> Value:
-        ops, x, rate = batch.ops, batch.vectors, self.settings.word_dropout
-        if self.settings.vector_step:
-            x = ops.add(x, ops.rows(w["tuning"], batch.rows))
-        if rate and batch.rng is not None:
-            keep = draw_mask(batch.rng, len(batch.rows), self._dimension, rate)
-            x = ops.dropout(x, keep, 1 / (1 - rate))
-        return x
 
     def _mask(self, batch: Batch) -> Mask | None:
         settings, forest = self.settings, batch.forest
@@ -89,11 +80,7 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
             w |= {f"WL{i}": noise(h, h, 0.5), f"WR{i}": noise(h, h, 0.5), f"b{i}": bias(h)}
             if i > 1:
                 w[f"V{i}"] = noise(h, h)
-        if settings.vector_step:
-            self.vocabulary = lower_case_vocabulary(train)
-            offsets = np.zeros((len(self.vocabulary), d), np.float32)
-            w["tuning"] = Weight(offsets, settings.vector_step, is_table=True)
-        return w
+        return w | tuning_table(self, train)
 
     @property
     def recipe(self) -> Recipe:

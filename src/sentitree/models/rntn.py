@@ -1,45 +1,46 @@
 """The recursive neural tensor network of Socher et al. 2013."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from sentitree.data.forest import Forest
-from sentitree.data.treebank import Indices
-from sentitree.engine.by_height import by_height
-from sentitree.models.base import Arrays
-from sentitree.models.tree_model import TreeModel
+from sentitree.data.treebank import Treebank
+from sentitree.engine.cells import Term, concat
+from sentitree.engine.ops import Value, Weight
+from sentitree.models.baseline import baseline_recipe, first_classifier, learned
+from sentitree.models.tree_net import Batch, Recipe, TreeNet
+from sentitree.models.vocabulary import lower_case_vocabulary
 from sentitree.settings.baselines import TensorNetSettings
 
 
-class TensorNet(TreeModel[TensorNetSettings]):
+def parent(w: dict[str, Term], left: tuple[Term], right: tuple[Term]) -> Term:
+    x = concat(*left, *right)  # (1, 2d)
+    matrix = (x @ w["V"]).reshape(*w["W"].shape)  # (2d, d)
+    return (x @ matrix + x @ w["W"] + w["b"]).tanh()
+
+
+class TensorNet(TreeNet[TensorNetSettings]):
     """h[k] = tanh(x' V[:, :, k] x + x' W[:, k] + b[k]), with x = [h_left; h_right].
 
     At a leaf, h is the word's vector.
     """
 
-    def first_weights(self, rng: np.random.Generator) -> Arrays:
+    def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
+        ops = batch.ops
+        [h] = ops.cell_scan(batch.forest, parent, w, [ops.rows(w["words"], batch.rows)])
+        return ops.linear(h, w["output"], w["output_bias"]), [h]
+
+    def initial_weights(self, train: Treebank, rng: np.random.Generator) -> dict[str, Weight]:
+        self.vocabulary = lower_case_vocabulary(train)
         d = self.settings.width
-        return {
+        arrays = {
             "words": rng.uniform(-1e-4, 1e-4, (len(self.vocabulary), d)),
             "V": rng.uniform(-1, 1, (2 * d, 2 * d, d)) / (40 * d),
             "W": 0.7 * np.tile(np.eye(d), (2, 1)) + rng.uniform(-0.01, 0.01, (2 * d, d)),
             "b": np.zeros(d),
-        } | self.first_classifier(d, rng)
+        } | first_classifier(d, len(self.classes), rng)
+        # AdaGrad first moves every weight by the whole step. A unit has 4d² weights in V, and
+        # at W's step they saturate it for good; words are rare, and need a longer one.
+        return learned(self.settings, arrays, {"words": (5, 10), "V": (0.1, 100)})
 
-    def step_and_penalty(self, name: str) -> tuple[float, float]:
-        """AdaGrad first moves every weight by the whole step. A unit has 4d² weights in V, and
-        at W's step they saturate it for good; words are rare, and need a longer one."""
-        step, l2 = self.settings.step, self.settings.l2
-        return {"words": (5 * step, 10 * l2), "V": (step / 10, 100 * l2)}.get(name, (step, l2))
-
-    def hidden(self, forest: Forest, words: Indices) -> Tensor:
-        d = self.settings.width
-        V, W, b = self.weights["V"].flatten(1), self.weights["W"].flatten(), self.weights["b"]
-
-        def compose(children: Tensor) -> Tensor:
-            x = children.flatten(1)  # (n, 2d)
-            matrix = torch.addmm(W, x, V).view(-1, 2 * d, d)  # x' V + W, for each node
-            return torch.tanh((x.unsqueeze(2) * matrix).sum(1) + b)
-
-        return by_height(forest, self.embed("words", words[forest.leaf_word]), compose)
+    @property
+    def recipe(self) -> Recipe:
+        return baseline_recipe(self.settings)

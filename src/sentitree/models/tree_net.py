@@ -66,18 +66,21 @@ class TreeNet(Model[Settings]):
         state: Arrays = {"steps": np.array(0)}
         for name, weight in self._weights.items():
             state[name] = weight.value
-            state[f"{name}.accumulator"] = np.full_like(weight.value, self.recipe.accumulator)
+            state[f"{name}.accumulator"] = np.full(
+                weight.value.shape, self.recipe.accumulator, np.float32
+            )
             if self.recipe.average and not weight.is_table:
                 state[f"{name}.average"] = weight.value
         self.resume(state)
 
     def resume(self, state: Arrays) -> None:
         self.ops = self.create_ops(self.device)
+        matrices = {name: _matrix(array) for name, array in state.items()}
         self.parameters = {
             name: self.ops.parameter(
-                replace(weight, value=state[name]),
-                state[f"{name}.accumulator"],
-                state.get(f"{name}.average"),
+                replace(weight, value=matrices[name]),
+                matrices[f"{name}.accumulator"],
+                matrices.get(f"{name}.average"),
             )
             for name, weight in self._weights.items()
         }
@@ -88,8 +91,9 @@ class TreeNet(Model[Settings]):
     def training_state(self) -> Arrays:
         state: Arrays = {"steps": np.array(self._steps)}
         for name, parameter in self.parameters.items():
-            state[name] = self.ops.array(parameter)
-            state |= {f"{name}.{k}": v for k, v in self.ops.optimiser_state(parameter).items()}
+            arrays = {f"{name}.{k}": v for k, v in self.ops.optimiser_state(parameter).items()}
+            arrays[name] = self.ops.array(parameter)
+            state |= {k: v.reshape(self._weights[name].value.shape) for k, v in arrays.items()}
         return state
 
     def fit(self, train: Treebank, rng: np.random.Generator) -> float:
@@ -162,7 +166,8 @@ class TreeNet(Model[Settings]):
     @cached_property
     def _predictor(self) -> tuple[Ops, dict[str, Value]]:
         ops = self.create_ops(self.device)
-        return ops, {k: ops.constant(v) for k, v in self.at_test_time(self._published).items()}
+        weights = self.at_test_time(self._published)
+        return ops, {name: ops.constant(_matrix(array)) for name, array in weights.items()}
 
     def _predict(self, trees: Treebank) -> Iterator[tuple[Batch, Value, list[Value]]]:
         ops, weights = self._predictor
@@ -186,3 +191,7 @@ def _in_context(
     forest = forest.leaf_by_leaf()
     own = vectors[places[forest.source[: forest.leaves]]]
     return Batch(ops, forest, ops.constant(own), rows[forest.words], rng)
+
+
+def _matrix(array: Floats) -> Floats:
+    return array.reshape(len(array) if array.ndim > 1 else 1, -1)

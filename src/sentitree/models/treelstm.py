@@ -1,51 +1,54 @@
-"""The binary Tree-LSTM of Tai et al. 2015, over fixed word vectors."""
+"""The binary Tree-LSTM of Tai et al. 2015."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from sentitree.data.forest import Forest
-from sentitree.data.treebank import Floats
-from sentitree.engine.by_height import by_height
-from sentitree.models.base import Arrays
-from sentitree.models.torch_model import uniform
-from sentitree.models.tree_model import TreeModel
+from sentitree.data.treebank import Treebank
+from sentitree.engine.cells import Term, concat
+from sentitree.engine.ops import Value, Weight
+from sentitree.models.baseline import baseline_recipe, first_classifier, kept, learned, uniform
+from sentitree.models.tree_net import Batch, Recipe, TreeNet
+from sentitree.models.tuning import tuning_table, word_vectors
 from sentitree.settings.baselines import TreeLstmSettings
 
+States = tuple[Term, Term]  # h and c
 
-class TreeLstm(TreeModel[TreeLstmSettings]):
-    """h = σ(o) tanh(c) at every node, where, as in the authors' program,
 
-    at a leaf:   c, o = x W + b_leaf
-    above:       i, f_left, f_right, o, u = [h_left, h_right] U + b
-                 c = σ(i) tanh(u) + σ(f_left) c_left + σ(f_right) c_right
-    """
+def leaf(w: dict[str, Term], x: Term) -> States:
+    c, o = (x @ w["W"] + w["b_leaf"]).split(2)
+    return o.sigmoid() * c.tanh(), c
 
-    def first_weights(self, rng: np.random.Generator) -> Arrays:
+
+def parent(w: dict[str, Term], left: States, right: States) -> States:
+    (h_left, c_left), (h_right, c_right) = left, right
+    i, f_left, f_right, o, u = (concat(h_left, h_right) @ w["U"] + w["b"]).split(5)
+    c = i.sigmoid() * u.tanh() + f_left.sigmoid() * c_left + f_right.sigmoid() * c_right
+    return o.sigmoid() * c.tanh(), c
+
+
+class TreeLstm(TreeNet[TreeLstmSettings]):
+    """The equations of the authors' program, with dropout on what the softmax reads."""
+
+    def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
+        ops, forest, settings = batch.ops, batch.forest, self.settings
+        leaves = ops.apply(leaf, w, word_vectors(self, batch, w))  # each (words, width)
+        h, _ = ops.cell_scan(forest, parent, w, leaves)  # (nodes, width)
+        read = h
+        if settings.dropout and batch.rng is not None:
+            keep = kept(batch.rng, (forest.nodes, settings.width), settings.dropout)
+            read = ops.dropout(h, keep, 1 / (1 - settings.dropout))
+        return ops.linear(read, w["output"], w["output_bias"]), [h]
+
+    def initial_weights(self, train: Treebank, rng: np.random.Generator) -> dict[str, Weight]:
         assert self.vectors is not None
         d, inputs = self.settings.width, self.vectors.dimension
-        return {
+        arrays = {
             "W": uniform(rng, inputs, (inputs, 2 * d)),
             "b_leaf": np.zeros(2 * d),
             "U": uniform(rng, d, (2 * d, 5 * d)),
             "b": np.zeros(5 * d),
-        } | self.first_classifier(d, rng)
+        } | first_classifier(d, len(self.classes), rng)
+        return learned(self.settings, arrays) | tuning_table(self, train)
 
-    def hidden(self, forest: Forest, words: Floats) -> Tensor:
-        d, weights = self.settings.width, self.weights
-
-        def compose(children: Tensor) -> Tensor:
-            h, c = children.unbind(2)  # (n, 2, d) each
-            gates, u = torch.addmm(weights["b"], h.flatten(1), weights["U"]).split([4 * d, d], 1)
-            i, f_left, f_right, o = gates.sigmoid().chunk(4, 1)
-            c_left, c_right = c.unbind(1)
-            c = i * u.tanh() + f_left * c_left + f_right * c_right
-            return torch.stack([o * c.tanh(), c], 1)
-
-        c, o = torch.addmm(weights["b_leaf"], self.floats(words), weights["W"]).chunk(2, 1)
-        of_words = torch.stack([o.sigmoid() * c.tanh(), c], 1)  # (distinct words, 2, d)
-        leaves = of_words.index_select(0, self.indices(forest.leaf_word))
-        return by_height(forest, leaves, compose)[:, 0]
-
-    def perturb(self, hidden: Tensor, rng: np.random.Generator) -> Tensor:
-        return self.drop(hidden, self.settings.dropout, rng)
+    @property
+    def recipe(self) -> Recipe:
+        return baseline_recipe(self.settings, self.settings.weight_average)

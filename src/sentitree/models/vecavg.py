@@ -1,27 +1,46 @@
 """VecAvg of Socher et al. 2013: a phrase is the average of its words, in any order."""
 
 import numpy as np
-import torch
-from torch import Tensor
 
-from sentitree.data.forest import Forest
-from sentitree.data.treebank import Indices
-from sentitree.engine.by_height import by_height
-from sentitree.models.base import Arrays
-from sentitree.models.tree_model import TreeModel
+from sentitree.data.treebank import Treebank
+from sentitree.engine.cells import Term
+from sentitree.engine.ops import Value, Weight
+from sentitree.models.baseline import baseline_recipe, first_classifier, learned
+from sentitree.models.tree_net import Batch, Recipe, TreeNet
+from sentitree.models.vocabulary import lower_case_vocabulary
 from sentitree.settings.baselines import VectorAverageSettings
 
+States = tuple[Term, Term]  # the sum of the words' vectors, and their count in every entry
 
-class VectorAverage(TreeModel[VectorAverageSettings]):
+
+def leaf(w: dict[str, Term], x: Term) -> States:
+    return x, 0 * x + 1
+
+
+def parent(w: dict[str, Term], left: States, right: States) -> States:
+    return left[0] + right[0], left[1] + right[1]
+
+
+def hidden(w: dict[str, Term], total: Term, count: Term) -> Term:
+    return (total / count).tanh()
+
+
+class VectorAverage(TreeNet[VectorAverageSettings]):
     """h = tanh(mean of the vectors). The tree only shares the sums between phrases."""
 
-    def first_weights(self, rng: np.random.Generator) -> Arrays:
+    def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
+        ops = batch.ops
+        leaves = ops.apply(leaf, {}, ops.rows(w["words"], batch.rows))
+        [h] = ops.apply(hidden, {}, *ops.cell_scan(batch.forest, parent, {}, leaves))
+        return ops.linear(h, w["output"], w["output_bias"]), [h]
+
+    def initial_weights(self, train: Treebank, rng: np.random.Generator) -> dict[str, Weight]:
+        self.vocabulary = lower_case_vocabulary(train)
         d = self.settings.width
         words = rng.uniform(-1e-4, 1e-4, (len(self.vocabulary), d))
-        return {"words": words} | self.first_classifier(d, rng)
+        arrays = {"words": words} | first_classifier(d, len(self.classes), rng)
+        return learned(self.settings, arrays)
 
-    def hidden(self, forest: Forest, words: Indices) -> Tensor:
-        vectors = self.embed("words", words[forest.leaf_word])  # (leaves, d)
-        counted = torch.cat([vectors, vectors.new_ones(forest.leaves, 1)], 1)
-        sums = by_height(forest, counted, lambda children: children.sum(1))  # (nodes, d + 1)
-        return torch.tanh(sums[:, :-1] / sums[:, -1:])
+    @property
+    def recipe(self) -> Recipe:
+        return baseline_recipe(self.settings)

@@ -100,3 +100,7 @@ class TreeLstmSettings(AdaGradSettings, PretrainedSettings):
     patience: Count | None = 4
     batch_size: Count = 25
     step: Positive = 0.05
+    # As the DRNN's, and off by default.
+    word_dropout: Rate = 0
+    weight_average: Rate = 0
+    vector_step: NonNegative = 0

@@ -1,0 +1,142 @@
+"""The language of cells: a function of `Term`s is called once, and leaves a list of its steps.
+
+Both backends run that list, so a cell is written once, and its gradient never.
+"""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+Shape = tuple[int, int]
+Equations = Callable[..., "Term | Sequence[Term]"]
+
+
+class Step(NamedTuple):
+    operation: str
+    shape: Shape
+    operands: tuple[int, ...] = ()  # earlier steps
+    detail: Any = None  # an input's number, a weight's name, a number's value, a first column
+
+
+class Program(NamedTuple):
+    steps: tuple[Step, ...]
+    outputs: tuple[int, ...]
+
+    @property
+    def widths(self) -> list[int]:
+        """Of the outputs. A matrix leaves a cell as one row."""
+        return [rows * width for rows, width in (self.steps[i].shape for i in self.outputs)]
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Term:
+    """A row or a small matrix that each node has, or a weight that all nodes share.
+
+    `+ - * /` work entry by entry, on equal shapes or with a number. `@` is the matrix product.
+    """
+
+    _steps: list[Step]
+    _index: int
+
+    @property
+    def shape(self) -> Shape:
+        return self._steps[self._index].shape
+
+    def sigmoid(self) -> "Term":
+        return _record("sigmoid", self.shape, self)
+
+    def tanh(self) -> "Term":
+        return _record("tanh", self.shape, self)
+
+    def relu(self) -> "Term":
+        return _record("relu", self.shape, self)
+
+    def split(self, parts: int) -> list["Term"]:
+        """Equal groups of columns."""
+        rows, width = self.shape
+        if parts < 1 or width % parts:
+            raise ValueError(f"{width} columns do not split into {parts} equal parts")
+        size = width // parts
+        return [_record("columns", (rows, size), self, detail=i * size) for i in range(parts)]
+
+    def reshape(self, rows: int, width: int) -> "Term":
+        """The same entries, row by row."""
+        if rows < 1 or rows * width != self.shape[0] * self.shape[1]:
+            raise ValueError(f"a term of shape {self.shape} cannot take the shape {rows, width}")
+        return _record("reshape", (rows, width), self)
+
+    def __matmul__(self, other: "Term") -> "Term":
+        if self.shape[1] != other.shape[0]:
+            raise ValueError(f"the shapes {self.shape} and {other.shape} do not fit a product")
+        return _record("product", (self.shape[0], other.shape[1]), self, other)
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return _record("add", self.shape, self, self._like(other))
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return _record("subtract", self.shape, self, self._like(other))
+
+    def __mul__(self, other: "Term | float") -> "Term":
+        return _record("multiply", self.shape, self, self._like(other))
+
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return _record("divide", self.shape, self, self._like(other))
+
+    __radd__, __rmul__ = __add__, __mul__
+
+    def __rsub__(self, other: float) -> "Term":
+        return self._like(other) - self
+
+    def __rtruediv__(self, other: float) -> "Term":
+        return self._like(other) / self
+
+    def __neg__(self) -> "Term":
+        return self * -1
+
+    def _like(self, other: "Term | float") -> "Term":
+        if not isinstance(other, Term):
+            return _term(self._steps, Step("number", self.shape, detail=float(other)))
+        if other.shape != self.shape:
+            raise ValueError(f"the shapes {self.shape} and {other.shape} should be equal")
+        return other
+
+
+def concat(*terms: Term) -> Term:
+    """Terms side by side."""
+    shapes = [term.shape for term in terms]
+    if len({rows for rows, _ in shapes}) != 1:
+        raise ValueError(f"terms side by side need equally many rows, and these are {shapes}")
+    return _record("concat", (shapes[0][0], sum(width for _, width in shapes)), *terms)
+
+
+def trace(
+    equations: Equations, weights: Mapping[str, Shape], widths: Sequence[int], states: int = 0
+) -> Program:
+    """The steps of `equations(w, *inputs)`, for inputs of these widths.
+
+    With `states`, it is a cell: the first inputs are that many states of the left child and of
+    the right one, which it gets as two tuples, and it returns the parent's.
+    """
+    steps: list[Step] = []
+    w = {name: _term(steps, Step("weight", shape, (), name)) for name, shape in weights.items()}
+    x = tuple(_term(steps, Step("input", (1, width), (), i)) for i, width in enumerate(widths))
+    children = (x[:states], x[states : 2 * states]) if states else ()
+    result = equations(w, *children, *x[2 * states :])
+    outputs = [result] if isinstance(result, Term) else result
+    program = Program(tuple(steps), tuple(term._index for term in outputs))
+    if states and program.widths != list(widths[:states]):
+        raise ValueError(
+            f"the cell returns states of the sizes {program.widths}, "
+            f"and the leaves have {list(widths[:states])}"
+        )
+    return program
+
+
+def _term(steps: list[Step], step: Step) -> Term:
+    steps.append(step)
+    return Term(steps, len(steps) - 1)
+
+
+def _record(operation: str, shape: Shape, *operands: Term, detail: Any = None) -> Term:
+    indices = tuple([term._index for term in operands])
+    return _term(operands[0]._steps, Step(operation, shape, indices, detail))
