@@ -32,7 +32,7 @@ def predict(
     column: TextColumn = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a row.")] = False,
     csv: Annotated[Path | None, typer.Option(help="Write the rows with predictions.")] = None,
-    html: Annotated[Path | None, typer.Option(help="Write a page that draws the trees.")] = None,
+    html: Annotated[Path | None, typer.Option(help="Write a page to browse them in.")] = None,
     parser: ParserFolder = None,
     encoding: Encoding = "utf-8",
 ) -> None:

@@ -1,57 +1,250 @@
-// Shows the phrase and probabilities of the node under the pointer, or with the keyboard's focus.
+// Draws a scored text: its sentences with their phrases coloured, and their trees.
 (() => {
-  const MOST_CLASSES = 10;
-  const MOST_CHARACTERS = 300;
-  let tip = null;
-  let pointed = [];
+  const { add, shortened, percent, showTip, hideTip } = sentitree;
+  const PHRASE_WORDS = 6;
+  const WORDS_DRAWN_UNASKED = 60;
+  const WORDS_IN_A_WHOLE_TREE = 2000;
+  const LONGEST_LEGEND = 12;
+  const [GAP, LEVEL, RADIUS] = [10, 26, 11]; // pixels
+  const WORD_FONT = "14px system-ui, sans-serif"; // as in trees.css
+  const HAS_A_WORD = /[\p{L}\p{N}]/u;
+  const STOP = /^(\.|[.!?]*[!?\u061f。！？।])$/;
+  const RIGHT_TO_LEFT = /^\P{L}*(?=\p{L})[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{10800}-\u{10fff}\u{1e800}-\u{1efff}]/u;
+  let nextId = 0;
 
-  function add(parent, className, text = "") {
-    const child = parent.appendChild(document.createElement("div"));
-    child.className = className;
-    child.textContent = text;
-    return child;
+  // From `tree_data` in html.py. A node's subtree is the stretch of `nodes` that ends at it.
+  function readTree(data, text, styles) {
+    const characters = Array.from(data.text ?? text); // Python counts code points
+    let position = 0;
+    const edges = data.steps.map((step) => (position += step));
+    const kept = data.likeliest.length / data.shape.length;
+    const nodes = [];
+    const open = [];
+    let words = 0;
+    for (const kind of data.shape) {
+      const node = { index: nodes.length, style: styles[data.likeliest[nodes.length * kept]] };
+      if (kind === "w") {
+        Object.assign(node, { first: words, last: words++, height: 0 });
+      } else {
+        const [left, right] = open.splice(-2);
+        const height = 1 + Math.max(left.height, right.height);
+        Object.assign(node, { left, right, first: left.first, last: right.last, height });
+        left.parent = right.parent = node;
+      }
+      Object.assign(node, { start: edges[2 * node.first], end: edges[2 * node.last + 1] });
+      node.words = node.last - node.first + 1;
+      node.share = data.thousandths[node.index * kept] / 1000;
+      nodes.push(node);
+      open.push(node);
+    }
+    const slice = (start, end) => characters.slice(start, end).join("");
+    return {
+      root: open[0],
+      slice,
+      word: (index) => slice(edges[2 * index], edges[2 * index + 1]),
+      phrase: (node) => slice(node.start, node.end),
+      under: (node) => nodes.slice(node.index - 2 * node.words + 2, node.index + 1),
+      shares(node) {
+        const places = Array.from({ length: kept }, (_, rank) => node.index * kept + rank);
+        if (kept === styles.length) places.sort((a, b) => data.likeliest[a] - data.likeliest[b]);
+        return places.map((at) => [styles[data.likeliest[at]], data.thousandths[at] / 1000]);
+      },
+    };
   }
 
-  function hide() {
-    tip?.remove();
-    pointed.forEach((element) => element.classList.remove("pointed"));
-    pointed = [];
+  // The largest phrases under `top` that need no splitting, in reading order.
+  function cut(top, needsSplitting) {
+    const pieces = [];
+    for (const pending = [top]; pending.length; ) {
+      const node = pending.pop();
+      if (node.left && needsSplitting(node)) pending.push(node.right, node.left);
+      else pieces.push(node);
+    }
+    return pieces;
   }
 
-  function show(event) {
-    hide();
-    const node = event.target.closest?.(".sentitree .node");
-    if (!node) return;
-    const figure = node.closest(".sentitree");
-    const [start, end] = node.dataset.span.split(" ").map(Number);
-    const words = [...figure.querySelectorAll(".word")].slice(start, end);
-    pointed = [node, ...words];
-    pointed.forEach((element) => element.classList.add("pointed"));
+  // Sentences are joined at the top of a tree: after a stop, and any quotes or emoji behind it.
+  function joinsSentences(tree, { left, right }) {
+    let next = right.first;
+    while (next <= right.last && !HAS_A_WORD.test(tree.word(next))) next++;
+    if (next > right.last) return false;
+    let hasStop = false;
+    for (let at = left.last; at >= left.first; at--) {
+      if (HAS_A_WORD.test(tree.word(at))) return hasStop;
+      hasStop ||= STOP.test(tree.word(at));
+    }
+    return false;
+  }
 
-    const phrase = words.map((word) => word.textContent).join(" ");
-    tip = add(document.body, "sentitree-tip");
-    tip.setAttribute("role", "tooltip");
-    add(tip, "phrase", phrase.slice(0, MOST_CHARACTERS) + (phrase.length > MOST_CHARACTERS ? "…" : ""));
-    const shares = node.dataset.p.split(" ").map(Number);
-    const classes = JSON.parse(figure.dataset.classes).map((style, i) => [...style, shares[i]]);
-    if (classes.length > MOST_CLASSES) classes.sort((a, b) => b[2] - a[2]);
-    for (const [title, colour, share] of classes.slice(0, MOST_CLASSES)) {
-      const row = add(tip, "class");
-      add(row, "", title);
-      Object.assign(add(row, "bar").style, { width: `${100 * share}%`, background: colour });
-      add(row, "", `${(100 * share).toFixed(1)}%`);
+  // The largest short phrases. A longer one stays whole if none of its parts leans its way,
+  // so that "not at all what I would call good" is not shown by its "good".
+  function phrasesToColour(tree, sentence) {
+    const leanings = new Map();
+    const split = new Set();
+    for (const node of tree.under(sentence)) {
+      const own = node.style.side ?? node.style;
+      const parts = node.words > PHRASE_WORDS && new Set([...leanings.get(node.left), ...leanings.get(node.right)]);
+      if (parts && (own === 0 || parts.has(own))) split.add(node);
+      leanings.set(node, split.has(node) ? parts : [own]);
+    }
+    return cut(sentence, (node) => split.has(node));
+  }
+
+  const colours = (style) => `--colour:${style.colour};--on-colour:${style.ink}`;
+
+  function addChip(parent, style) {
+    const chip = add(parent, "span", { class: "sentitree-chip", style: colours(style) });
+    if (style.title.split(" ")[0] !== style.mark) add(chip, "b", {}, `${style.mark}\u00a0`);
+    add(chip, "bdi", {}, shortened(style.title, 60));
+  }
+
+  function addColouredText(parent, tree, sentence) {
+    const line = add(parent, "p", { dir: "auto" });
+    let done = sentence.start;
+    for (const node of phrasesToColour(tree, sentence)) {
+      line.append(tree.slice(done, node.start));
+      const text = tree.slice(Math.max(done, node.start), node.end);
+      const phrase = add(line, "span", { class: "phrase" }, text);
+      if (node.style.side !== 0 && /[^\p{P}\s]/u.test(text)) {
+        phrase.classList.add("coloured");
+        phrase.setAttribute("style", colours(node.style));
+        phrase.dataset.mark = node.style.mark;
+      }
+      phrase.onpointerover = () => showTip(phrase, tree, node);
+      done = node.end;
+    }
+  }
+
+  // Each node's place, and the width of them all.
+  function layOut(tree, top, mirrored) {
+    const ruler = document.createElement("canvas").getContext("2d");
+    ruler.font = WORD_FONT;
+    const places = new Map();
+    let width = 0;
+    for (const node of tree.under(top)) {
+      const y = RADIUS + 4 + (top.height - node.height) * LEVEL;
+      if (node.left) {
+        places.set(node, { x: (places.get(node.left).x + places.get(node.right).x) / 2, y });
+      } else {
+        const room = Math.max(ruler.measureText(tree.phrase(node)).width, 2 * RADIUS) + GAP;
+        places.set(node, { x: width + room / 2, y });
+        width += room;
+      }
+    }
+    for (const place of places.values()) place.x = Math.round(mirrored ? width - place.x : place.x);
+    return [places, Math.ceil(width)];
+  }
+
+  function addDrawing(parent, tree, top) {
+    const mirrored = RIGHT_TO_LEFT.test(tree.phrase(top));
+    const [places, width] = layOut(tree, top, mirrored);
+    const baseline = top.height * LEVEL + 2 * RADIUS + 22;
+    const drawing = add(parent, "div", {
+      class: "drawing",
+      dir: mirrored ? "rtl" : "ltr",
+      tabindex: 0,
+      role: "application",
+      "aria-label": `Tree of “${shortened(tree.phrase(top), 80)}”. Arrow keys move between phrases.`,
+    });
+    const svg = add(drawing, "svg", { width, height: baseline + 8, role: "presentation" });
+    const branches = add(svg, "path");
+    const path = [];
+    const words = [];
+    for (const [node, place] of places) {
+      const { x, y } = place;
+      if (node.left) {
+        const [left, right] = [places.get(node.left), places.get(node.right)];
+        path.push(`M${left.x} ${left.y}V${y}H${right.x}V${right.y}`);
+      } else {
+        words.push(add(svg, "text", { class: "word", x, y: baseline }, tree.phrase(node)));
+      }
+      place.dot = add(svg, "g", { class: "node" });
+      add(place.dot, "circle", { cx: x, cy: y, r: RADIUS, fill: node.style.colour });
+      add(place.dot, "text", { x, y: y + 4, fill: node.style.ink }, node.style.mark);
+      place.dot.onpointerover = () => point(node, false);
+    }
+    branches.setAttribute("d", path.join(""));
+    const fromStart = mirrored ? places.get(top).x - width : places.get(top).x;
+    const pastView = Math.abs(fromStart) + 2 * RADIUS - drawing.clientWidth;
+    if (pastView > 0) drawing.scrollLeft = Math.sign(fromStart) * pastView; // to show the root
+
+    function point(node, byKeyboard) {
+      const own = words.slice(node.first - top.first, node.last - top.first + 1);
+      showTip(places.get(node).dot, tree, node, own, byKeyboard);
     }
 
-    // Above the node where there is room, so that the node's own words stay in view.
-    const box = node.getBoundingClientRect();
-    const above = box.top - tip.offsetHeight - 6;
-    const rightmost = document.documentElement.clientWidth - tip.offsetWidth - 4;
-    tip.style.top = `${above >= 0 ? above : box.bottom + 6}px`;
-    tip.style.left = `${Math.max(4, Math.min(box.right, rightmost))}px`;
+    // The tree is one tab stop. Down goes to a node's first child, sideways to the next phrase.
+    let current = top;
+    function moveTo(node) {
+      const { dot } = places.get((current = node));
+      dot.id ||= `sentitree-node-${nextId++}`;
+      dot.setAttribute("role", "img");
+      dot.setAttribute("aria-label", `${shortened(tree.phrase(node))}: ${node.style.title}, ${percent(node.share)}`);
+      drawing.setAttribute("aria-activedescendant", dot.id);
+      dot.scrollIntoView({ block: "nearest", inline: "nearest" });
+      point(node, true);
+    }
+    function beside(side) {
+      let node = current;
+      while (node !== top && node.parent[side] === node) node = node.parent;
+      return node === top ? current : node.parent[side];
+    }
+    const moves = {
+      ArrowUp: () => (current === top ? top : current.parent),
+      ArrowDown: () => current.left ?? current,
+      ArrowLeft: () => beside(mirrored ? "right" : "left"),
+      ArrowRight: () => beside(mirrored ? "left" : "right"),
+      Home: () => top,
+    };
+    drawing.onfocus = () => drawing.matches(":focus-visible") && moveTo(current);
+    drawing.onkeydown = (event) => {
+      if (!moves[event.key] || event.altKey || event.ctrlKey || event.metaKey) return;
+      event.preventDefault();
+      moveTo(moves[event.key]());
+    };
+    return drawing;
   }
 
-  document.addEventListener("mouseover", show);
-  document.addEventListener("focusin", show);
-  document.addEventListener("keydown", (event) => event.key === "Escape" && hide());
-  document.addEventListener("wheel", hide, { passive: true });
+  function addTreeButton(parent, name, tree, top) {
+    const button = add(parent, "button", { type: "button", "aria-expanded": false }, name);
+    let drawing = null;
+    button.onclick = () => {
+      hideTip();
+      drawing?.remove();
+      drawing = drawing ? null : addDrawing(parent, tree, top);
+      button.setAttribute("aria-expanded", drawing !== null);
+    };
+  }
+
+  // Fills a `.sentitree` figure that is already in the page.
+  function drawFigure(figure, data, text, styles) {
+    const tree = readTree(data, text, styles);
+    const sentences = cut(tree.root, (node) => joinsSentences(tree, node));
+    const isShort = sentences.length === 1 && tree.root.words <= WORDS_DRAWN_UNASKED;
+    figure.replaceChildren();
+    for (const sentence of sentences) {
+      const line = add(figure, "div", { class: "sentence" });
+      const verdict = add(line, "div");
+      addChip(verdict, sentence.style);
+      verdict.append(` ${percent(sentence.share)}`);
+      addColouredText(line, tree, sentence);
+      if (isShort) addDrawing(line, tree, sentence);
+      else addTreeButton(line, "Tree", tree, sentence);
+    }
+    if (sentences.length > 1 && tree.root.words <= WORDS_IN_A_WHOLE_TREE) {
+      addTreeButton(add(figure, "div"), "Tree of the whole text", tree, tree.root);
+    }
+    const used = new Set(tree.under(tree.root).map((node) => node.style));
+    const legend = add(figure, "div", { class: "legend" });
+    for (const style of styles) {
+      if (styles.length <= LONGEST_LEGEND || used.has(style)) addChip(legend, style);
+    }
+  }
+
+  document.addEventListener("DOMContentLoaded", () => {
+    for (const figure of document.querySelectorAll(".sentitree[data-tree]")) {
+      drawFigure(figure, JSON.parse(figure.dataset.tree), "", JSON.parse(figure.dataset.classes));
+    }
+  });
+  Object.assign(sentitree, { addChip, drawFigure });
 })();

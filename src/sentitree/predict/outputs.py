@@ -1,16 +1,16 @@
 """The forms in which `predict` writes its rows. Each writes as it goes."""
 
 import csv
+import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
-from markupsafe import Markup
 from rich.console import Console
 from rich.segment import Segments
 
-from sentitree.draw.html import PAGE_END, page_start, tree_html
+from sentitree.draw.page import PredictionsPage
 from sentitree.draw.terminal import printable, tree_lines
 from sentitree.predict.scoring import ScoredTree, prediction_of
 from sentitree.reading.rows import Row
@@ -78,14 +78,17 @@ def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Ite
 
 @contextmanager
 def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writer]:
+    """Rows go by the user's ids, or else by their numbers."""
+    numbers = itertools.count(1)
     with open_output(path) as stream:
-        stream.write(page_start(title))
+        page = PredictionsPage(stream, title, classes)
 
         def write(row: Row, scored: ScoredTree | None) -> None:
+            name = str(next(numbers)) if row.id is None else row.id
             if scored is None:
-                stream.write(Markup('<figure class="sentitree">(no words)</figure>\n'))
+                page.add_unlabelled(name, row.text)
             else:
-                stream.write(tree_html(scored.tree, scored.probabilities, classes))
+                page.add(name, None if row.tree else row.text, scored.tree, scored.probabilities)
 
         yield write
-        stream.write(PAGE_END)
+        page.finish()

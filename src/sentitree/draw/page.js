@@ -1,0 +1,208 @@
+// The page of predictions: counts, and a table that holds one page of rows at a time.
+document.addEventListener("DOMContentLoaded", () => {
+  const { add, addChip, drawFigure, hideTip, percent, shortened } = sentitree;
+  const ROWS_ON_A_PAGE = 50;
+  const CHARACTERS_SHOWN = 240;
+  const CLASSES_ALWAYS_LISTED = 12;
+  const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+  const LETTER = "[\\p{L}\\p{N}\\p{M}]";
+  const $ = (selector) => document.querySelector(selector);
+  const number = (count) => count.toLocaleString("en");
+  const rowCount = (count) => `${number(count)} ${count === 1 ? "row" : "rows"}`;
+
+  // As PredictionsPage in page.py writes them. A block's trees follow it, compressed.
+  const styles = JSON.parse($("main").dataset.classes);
+  const NO_LABEL = styles.length;
+  const rows = [...document.querySelectorAll("script.rows")].flatMap((block) =>
+    JSON.parse(block.textContent).map(([id, text, label = NO_LABEL, confidence = -1, ofSide], at) => (
+      { id, text, label, confidence, ofSide, block, at })));
+
+  async function treeOf({ block, at }) {
+    const bytes = Uint8Array.from(atob(block.nextElementSibling.textContent), (c) => c.charCodeAt(0));
+    const unpacked = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+    return (await new Response(unpacked).json())[at];
+  }
+
+  // What can be chosen: each class, every row, and each side that has several classes.
+  const labels = [...styles.keys(), NO_LABEL];
+  const everything = { name: "All rows", labels };
+  const sides = [["All negative", -1], ["All positive", 1]]
+    .map(([name, side]) => ({ name, labels: labels.filter((at) => styles[at]?.side === side), isSide: true }))
+    .filter((side) => side.labels.length > 1);
+  const inUse = new Set(rows.map((row) => row.label));
+  const classes = labels
+    .filter((at) => inUse.has(at) || (at !== NO_LABEL && styles.length <= CLASSES_ALWAYS_LISTED))
+    .map((at) => ({ name: styles[at]?.title ?? "no label", labels: [at], style: styles[at] }));
+
+  const view = { choice: everything, sortKey: null, descending: false, page: 0 };
+  let terms = [];
+  let matching = rows; // the search
+  let listed = rows; // the search and the choice, in order
+  const confidenceOf = (row) => (view.choice.isSide ? row.ofSide : row.confidence);
+
+  function searchTerms(wholeWords) {
+    const needsEdge = (end) => wholeWords && new RegExp(LETTER, "u").test(end) && !UNSPACED.test(end);
+    return ($("#search").value.normalize().match(/"[^"]+"|\S+/g) ?? []).map((typed) => {
+      const term = typed.replace(/^"(.+)"$/, "$1");
+      const characters = Array.from(term);
+      const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/['’]/g, "['’]").replace(/\s+/g, "\\s+");
+      const before = needsEdge(characters[0]) ? `(?<!${LETTER})` : "";
+      return new RegExp(before + literal + (needsEdge(characters.at(-1)) ? `(?!${LETTER})` : ""), "iu");
+    });
+  }
+
+  function rowsWith(all) {
+    const holds = (row, term) => term.test((row.searched ??= `${row.id}\0${row.text}`.normalize()));
+    return rows.filter((row) => all.every((term) => holds(row, term)));
+  }
+
+  function search() {
+    terms = searchTerms($("#whole").checked);
+    matching = rowsWith(terms);
+    list();
+  }
+
+  const collator = new Intl.Collator(undefined, { numeric: true });
+  const orders = {
+    id: (a, b) => collator.compare(a.id, b.id),
+    text: (a, b) => collator.compare(a.text, b.text),
+    label: (a, b) => a.label - b.label,
+    confidence: (a, b) => confidenceOf(a) - confidenceOf(b),
+  };
+
+  function list() {
+    const chosen = new Set(view.choice.labels);
+    listed = matching.filter((row) => chosen.has(row.label));
+    if (view.sortKey) {
+      const sign = view.descending ? -1 : 1;
+      const lacksValue = (row) => row.label === NO_LABEL && ["label", "confidence"].includes(view.sortKey);
+      listed.sort((a, b) => lacksValue(a) - lacksValue(b) || sign * orders[view.sortKey](a, b));
+    }
+    showCounts();
+    $("#found").textContent = summary();
+    showPage(0);
+  }
+
+  function summary() {
+    const total = rowCount(rows.length);
+    const words = [listed.length === rows.length ? `${total}.` : `${number(listed.length)} of ${total}.`];
+    if (view.choice.isSide) {
+      const names = view.choice.labels.map((at) => styles[at].title);
+      words.push(`Confidence is the sum for ${new Intl.ListFormat("en").format(names)}.`);
+    }
+    const inside = matching.length ? 0 : rowsWith(searchTerms(false)).length;
+    if (inside) words.push(`Without “Whole words”, the search finds ${rowCount(inside)}.`);
+    if (listed.length) words.push("Open a row to see its phrases.");
+    return words.join(" ");
+  }
+
+  function showCounts() {
+    const tally = labels.map(() => 0);
+    for (const row of matching) tally[row.label]++;
+    const most = Math.max(1, ...tally);
+    for (const choice of [...classes, everything, ...sides]) {
+      const count = choice.labels.reduce((sum, at) => sum + tally[at], 0);
+      choice.button.setAttribute("aria-pressed", choice === view.choice);
+      choice.count.textContent = number(count);
+      if (!choice.bar) continue;
+      choice.bar.style.width = `${(100 * count) / most}%`;
+      choice.share.textContent = `${Math.round((100 * count) / Math.max(1, matching.length))}%`;
+    }
+  }
+
+  function addChoice(parent, choice) {
+    choice.button = add(parent, "button");
+    choice.button.onclick = () => {
+      view.choice = view.choice === choice ? everything : choice;
+      list();
+    };
+    return choice.button;
+  }
+
+  function addLabel(parent, style) {
+    if (style) addChip(parent, style);
+    else add(parent, "span", { class: "quiet" }, "no label");
+  }
+
+  // The start of a long text, or the part around what was searched for, which is marked.
+  function addExcerpt(cell, whole) {
+    if (!terms.length) return cell.append(shortened(whole, CHARACTERS_SHOWN));
+    const any = new RegExp(`(${terms.map((term) => term.source).join("|")})`, "iu");
+    const text = whole.normalize();
+    const found = text.search(any);
+    const isLate = text.length > CHARACTERS_SHOWN && found > CHARACTERS_SHOWN / 2;
+    const from = isLate ? `…${text.slice(found - 60).replace(/^\S{0,20}\s|^[\udc00-\udfff]/, "")}` : text;
+    shortened(from, CHARACTERS_SHOWN).split(any)
+      .forEach((part, at) => (at % 2 ? add(cell, "mark", {}, part) : cell.append(part)));
+  }
+
+  function addRow(row) {
+    const line = add($("tbody"), "tr", { class: "row" });
+    const [id, text, label, confidence] = ["id", "text", "label", "confidence"]
+      .map((name) => add(line, "td", { class: name }));
+    text.dir = "auto";
+    addExcerpt(text, row.text);
+    addLabel(label, styles[row.label]);
+    const name = shortened(row.id, 60);
+    if (row.label === NO_LABEL) return add(id, "bdi", {}, name);
+    confidence.textContent = percent(confidenceOf(row));
+    const button = add(id, "button", { "aria-expanded": false, "aria-label": `Phrases of ${name}` });
+    add(button, "bdi", {}, name);
+    line.onclick = async (event) => {
+      if (!button.contains(event.target) && !getSelection().isCollapsed) return; // selecting text
+      hideTip();
+      const isOpen = line.classList.toggle("open");
+      button.setAttribute("aria-expanded", isOpen);
+      if (!isOpen) return line.nextElementSibling.remove();
+      const detail = add($("tbody"), "tr", { class: "detail" });
+      line.after(detail);
+      const figure = add(add(detail, "td", { colspan: 4 }), "figure", { class: "sentitree" });
+      drawFigure(figure, await treeOf(row), row.text, styles);
+    };
+  }
+
+  function showPage(page) {
+    const pages = Math.ceil(listed.length / ROWS_ON_A_PAGE);
+    view.page = page;
+    hideTip();
+    $("tbody").replaceChildren();
+    listed.slice(page * ROWS_ON_A_PAGE, (page + 1) * ROWS_ON_A_PAGE).forEach(addRow);
+    $("nav").hidden = pages < 2;
+    $("#place").textContent = `Page ${number(page + 1)} of ${number(pages)}`;
+    $("#previous").disabled = page === 0;
+    $("#next").disabled = page >= pages - 1;
+  }
+
+  for (const choice of classes) {
+    const button = addChoice($("#counts"), choice);
+    addLabel(add(button, "span"), choice.style);
+    choice.bar = add(button, "span", { class: "bar", style: `background:${choice.style?.colour ?? "#888"}` });
+    choice.count = add(button, "span", { class: "number" });
+    choice.share = add(button, "span", { class: "number quiet" });
+  }
+  for (const choice of [everything, ...sides]) {
+    addChoice($("#groups"), choice).append(`${choice.name} `);
+    choice.count = add(choice.button, "span", { class: "quiet" });
+  }
+  for (const heading of document.querySelectorAll("th")) {
+    heading.onclick = () => {
+      const { key } = heading.dataset;
+      view.descending = view.sortKey === key ? !view.descending : key === "confidence";
+      view.sortKey = key;
+      $("th[aria-sort]")?.removeAttribute("aria-sort");
+      heading.setAttribute("aria-sort", view.descending ? "descending" : "ascending");
+      list();
+    };
+  }
+  for (const [selector, step] of [["#previous", -1], ["#next", 1]]) {
+    $(selector).onclick = () => {
+      showPage(view.page + step);
+      $("#found").scrollIntoView();
+      $("tbody button")?.focus({ preventScroll: true });
+    };
+  }
+  $("#search").oninput = $("#whole").onchange = search;
+  const idLength = rows.reduce((most, row) => Math.max(most, row.id.length), 3);
+  $("table").style.setProperty("--id-length", Math.min(idLength, 20));
+  search();
+});
