@@ -7,13 +7,23 @@ CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: demo quick all test test-browser lint bench setup
+.PHONY: demo quick all tables lock test test-browser lint bench setup
 
 demo quick: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
 
 all: $(INSTALLED)
 	.venv/bin/snakemake --cores $(CORES) all
+
+# Each study that has records, from those records.
+tables: $(INSTALLED)
+	$(if $(wildcard results/records),.venv/bin/snakemake all --cores $(CORES) --config records=reuse)
+	for preset in $(patsubst results/%/records,%,$(wildcard results/*/records)); do \
+		.venv/bin/snakemake all --cores $(CORES) --config records=reuse preset=$$preset || exit; \
+	done
+
+lock: $(INSTALLED)
+	.venv/bin/python -m tools.revisions
 
 test: $(INSTALLED)
 	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal

@@ -13,6 +13,6 @@ include: "workflow/rules/aggregate.smk"
 rule all:
     default_target: True
     input:
-        rules.parser.input,
+        parser_to_train,
         rules.train.input,
         unless_published,

@@ -72,6 +72,8 @@ stages:
     outs:
       - results/tables: {cache: false, persist: true}
       - results/figures: {cache: false, persist: true}
+      - results/records: {cache: false, persist: true}
+      - results/settings.yaml: {cache: false, persist: true}
       - results/report.html: {cache: false, persist: true}
       - results/README.md: {cache: false, persist: true}
     metrics:

@@ -12,6 +12,11 @@ data:
 
 device: cpu # or cuda
 
+# Python files with models of your own, to name under baselines.models. See docs/plugins.md.
+plugins: []
+# Claims of your own, judged like the papers', such as: mine beats 4×174 on root
+claims: []
+
 # Irsoy and Cardie, Table 1a. Each shape trains at each dropout rate with one seed, and the rate
 # with the best dev root accuracy gets the other seeds.
 drnn:

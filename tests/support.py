@@ -1,5 +1,7 @@
 """What many tests share: random trees, made-up vectors, and the command line."""
 
+import os
+import shutil
 import subprocess
 import sys
 import zlib
@@ -7,10 +9,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from numba.core.caching import UserProvidedCacheLocator
+from platformdirs import user_cache_dir
 
 from sentitree.data.brackets import parse_trees
 from sentitree.data.treebank import Treebank
 from sentitree.data.trees import SENTIMENT_CLASSES, Tree
+from sentitree.store.keys import PACKAGE
 
 REPOSITORY = Path(__file__).parent.parent
 
@@ -59,3 +64,14 @@ def sentitree(*arguments, status=0, **options):
     assert result.returncode == status, result.stderr
     assert "Traceback" not in result.stderr
     return result
+
+
+def copy_package(target, cache):
+    """With its compiled code, which numba files under the source folder's path."""
+    shutil.copytree(PACKAGE, target)
+    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("sentitree"))
+    subpath = UserProvidedCacheLocator.get_suitable_cache_subpath
+    ours, theirs = (subpath(str(top / "engine/kernel.py")) for top in (PACKAGE, target))
+    for compiled in root.glob(f"*/{ours}"):
+        shutil.copytree(compiled, cache / compiled.parent.name / theirs)
+    return target

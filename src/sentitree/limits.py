@@ -7,3 +7,4 @@ MAX_VECTOR_DIMENSION = 8_192
 MAX_UNPACKED_BYTES = 2 * 1024**3
 MAX_BALANCED_WORDS = 1_000_000  # in all the phrases of one batch of balanced-drnn
 MAX_GRID_RUNS = 20_000
+MAX_RECORD_BYTES = 256 * 1024**2  # unpacked

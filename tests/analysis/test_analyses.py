@@ -9,6 +9,7 @@ from support import random_treebank, treebank_of
 from sentitree.analysis import neighbors
 from sentitree.analysis.neighbors import bracketing_in, nearest_phrases
 from sentitree.analysis.perturbation import perturb
+from sentitree.analysis.records import AnalysesRecord
 from sentitree.analysis.states import write_analyses
 from sentitree.analysis.words import analysis_words, perturbation_inputs
 from sentitree.cli.neighbors import neighbors as neighbors_command
@@ -22,6 +23,7 @@ from sentitree.models.registry import create_model
 from sentitree.settings.analyses import Analyses
 from sentitree.settings.models import DrnnSettings
 from sentitree.store.folders import write_folder
+from sentitree.store.records import record_path
 from sentitree.training.loop import train_model
 from sentitree.training.stored import KIND, VECTORS, write_model
 from sentitree.vectors.subset import subset_vectors
@@ -162,10 +164,8 @@ def test_the_commands_agree_with_the_pipelines_analyses(trained, tmp_path, capsy
     settings = Analyses(queries=["not great", "great not is"])
     model = trained / "model"
     write_analyses(model, trained / "trees", trained / "extra", settings, tmp_path / "out")
-    changes, phrases = (
-        list(csv.DictReader((tmp_path / "out" / name).read_text().splitlines()))
-        for name in ("drnn_perturbation.csv", "drnn_neighbors.csv")
-    )
+    record = AnalysesRecord.read(record_path(tmp_path / "out", "out"))
+    changes, phrases = record.perturbation, record.neighbors
     assert [bool(row["note"]) for row in phrases] == [False] * 10 + [True] * 10
 
     neighbors_command(model, "not great", [trained / "train.txt", trained / "dev.txt"])

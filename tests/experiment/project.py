@@ -13,9 +13,9 @@ from ruamel.yaml import YAML
 from support import REPOSITORY
 
 from sentitree.data.demo import write_demo_corpus
-from sentitree.experiment.jobs import run_step
-from sentitree.experiment.plan import Plan
-from sentitree.experiment.publishing import publish
+from sentitree.experiment.jobs import make
+from sentitree.experiment.plan import CHOICES, Plan
+from sentitree.experiment.publishing import publish, steps_to_publish
 from sentitree.training.stored import StoredModel
 
 TINY = """\
@@ -27,7 +27,7 @@ drnn: {shapes: [[1, 4]], dropout: [0, 0.2], seeds: 2, epochs: 3, step: 0.1}
 """
 _FILES = ("Snakefile", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
 _FOLDERS = ("profiles", "workflow/presets", "workflow/rules")
-_TIMED = {"timing.csv", "accuracy_by_time.png"}
+_TIMED = {"timing", "accuracy_by_time"}
 
 
 class Project:
@@ -117,7 +117,7 @@ class Project:
         root = self / folder
         files = [*root.glob("tables/*"), *root.glob("figures/*"), root / "metrics.json"]
         files += [root / "README.md", *root.glob("model/**/*.safetensors")]
-        return {str(f.relative_to(root)): f.read_bytes() for f in files if f.name not in _TIMED}
+        return {str(f.relative_to(root)): f.read_bytes() for f in files if f.stem not in _TIMED}
 
     def table(self, name):
         with (self / f"results/tables/{name}.csv").open(newline="", encoding="utf-8") as stream:
@@ -129,9 +129,10 @@ def build_in_one_process(config, report=True):
     plan, trained = Plan.from_config(config), []
     while True:
         is_whole = plan.unfold()
-        steps = [s for s in plan.steps.by_key.values() if report or "reports" not in s.path.parts]
+        steps = [*plan.steps_in("runs"), *plan.steps_in(CHOICES)]
+        steps += steps_to_publish(plan) if report and is_whole else []
         for step in (step for step in steps if not step.output.exists()):
-            run_step(plan, step.key)
+            make(step)
             trained += [step.label] * (step.path.parent.name == "runs")
         if is_whole:
             break

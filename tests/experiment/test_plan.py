@@ -9,14 +9,30 @@ from contextlib import chdir
 
 import numpy as np
 import pytest
+import yaml
 from experiment.project import TINY, differing
 from support import REPOSITORY
 
 from sentitree.cli.prune import prune
 from sentitree.errors import InputError
 from sentitree.experiment.publishing import is_published
+from sentitree.store import compiling
 from sentitree.training.stored import StoredModel
 from sentitree.vectors import WordVectors
+
+
+@pytest.fixture(autouse=True)
+def compile_cache(tmp_path, monkeypatch):
+    """What `prune` takes for the user's cache of compiled code, so that it spares the real one."""
+    find_dead = compiling.dead_caches
+
+    def dead_caches():
+        with monkeypatch.context() as patch:
+            patch.setenv("NUMBA_CACHE_DIR", str(tmp_path / "compiled"))
+            return find_dead()
+
+    monkeypatch.setattr(compiling, "dead_caches", dead_caches)
+    return tmp_path / "compiled"
 
 
 @pytest.mark.parametrize(
@@ -37,6 +53,10 @@ from sentitree.vectors import WordVectors
         ({"vectors": "~nobody1/v.txt"}, "vectors: there is no file ~nobody1/v.txt"),
         ({"linear": {"sweeps": [{"model": "h1L", "seed": [1, 2]}]}}, "seeds do not compete"),
         ({"preset": "demo"}, "preset is not a setting"),
+        ({"claims": ["1x4 beats mine"]}, "claims[0]: mine is not in the grid, which has 1×4"),
+        ({"claims": ["1x4 is better"]}, "claims[0]: should read `A beats B`"),
+        ({"claims": ["1x4 beats 1×4"]}, "claims[0] compares 1x4 with itself"),
+        ({"plugins": ["absent.py"]}, "plugins: there is no file absent.py"),
         ({"drnn": None}, "there is nothing to train"),
     ],
 )
@@ -73,6 +93,41 @@ def test_the_spelling_of_params_changes_no_key(project):
     (project / "params.yaml").write_text(text, encoding="utf-8", newline="\r\n")
     assert set(project.plan().steps.by_key) == before
     assert set(project.plan(drnn={"step": "0.1"}, linear="null").steps.by_key) == before
+
+
+def test_a_point_of_also_seeded_outside_its_own_grid_gets_a_warning(project, capsys):
+    project.set(drnn__also_seeded=[{"depth": 1, "width": 4, "dropout": 0.2}])
+    project.plan(drnn={"shapes": [[2, 5]]})  # it was written for the grid of params.yaml
+    assert capsys.readouterr().err == ""
+    project.set(drnn__dropout=[0]).plan()
+    assert "params.yaml: drnn.also_seeded[0] is 1×4 at dropout 0.2" in capsys.readouterr().err
+
+
+def test_the_published_settings_are_whole_and_plan_the_same_runs(built):
+    built.set(baselines={"models": ["binb"]}, linear={"sweeps": ["h1L", "h2Lh1"], "epochs": 1})
+    built.build(drnn={"l2": 1e-6})
+    text = (built / "results/settings.yaml").read_text(encoding="utf-8")
+    values = yaml.safe_load(text)  # as Snakemake reads it
+    assert (values["drnn"]["l2"], values["drnn"]["batch_size"]) == (1e-6, 20)
+    assert values["baselines"]["models"][0]["smoothing"] == 0.5
+    (built / "params.yaml").write_text(text, encoding="utf-8")
+    planned = {step.key for step in built.plan().steps_in("runs")}
+    assert planned == {run["run"] for run in built.table("runs")}
+
+
+def test_only_what_the_pipeline_wrote_is_removed_or_replaced(built, project):
+    built.set(drnn=None, baselines={"models": ["binb"]}).build()
+    assert not (built / "results/tables/drnn_dropout.csv").exists()
+
+    theirs = [project / "results" / name for name in ("tables/claims.csv", "README.md")]
+    theirs[0].parent.mkdir(parents=True)
+    for file in theirs:
+        file.write_text("the user's")
+    with pytest.raises(InputError, match=r"README.md is not the pipeline's"):
+        project.build()
+    theirs[1] = theirs[1].rename(project / "results/notes.md")
+    assert project.build() == []
+    assert [file.read_text() for file in theirs] == ["the user's"] * 2
 
 
 def test_renamed_files_train_nothing_and_leave_no_old_name(built):
@@ -156,7 +211,7 @@ def test_the_demo_preset_plans_beside_the_settings_of_a_users_table(project):
         ("runs/*/weights.safetensors", "../results"),
         ("runs/choices/*/choice.json", "../results"),
         ("reports/*/tables/runs.csv", "../results"),
-        ("reports/*/manifest.json", "../results"),
+        ("reports/d*/manifest.json", "../results"),
     ],
 )
 def test_a_damaged_store_file_is_named_and_never_used(built, pattern, to_rebuild):
@@ -170,20 +225,35 @@ def test_a_damaged_store_file_is_named_and_never_used(built, pattern, to_rebuild
 
 
 def test_prune_lists_then_removes_only_what_the_grid_does_not_name(built, capsys):
-    before = set(built.stored_runs())
-    built.set(drnn__dropout=[0.5]).build(report=False)
-    kept = set(built.stored_runs()) - before
+    def checkpoints():
+        return {str(f.parent.relative_to(built.path)) for f in built.path.glob("scratch/*/check*")}
+
+    before, old_checkpoints = set(built.stored_runs()), checkpoints()
+    built.set(drnn__dropout=[0.5]).build()
+    kept, live = set(built.stored_runs()) - before, checkpoints() - old_checkpoints
     leftover = built / f"store/downloads/.{'0' * 16}.123.partial"
     leftover.mkdir(parents=True)
     with chdir(built.path):
         prune(None, remove=False)
         listed = capsys.readouterr().out.split()
         assert {line[-16:] for line in listed if re.fullmatch(r"store/runs/\w+", line)} == before
+        assert {line for line in listed if line.startswith("scratch/")} == old_checkpoints
+        assert {f"results/records/{key}.json.gz" for key in before} <= set(listed)
         assert set(built.stored_runs()) == before | kept
         prune(None, remove=True)
     assert set(built.stored_runs()) == kept and len(kept) == 2
+    assert checkpoints() == live and len(live) == 2
     assert not leftover.exists()
-    assert built.build(report=False) == []
+    with chdir(built.path):
+        assert is_published(built.plan())
+
+
+def test_prune_lists_compiled_code_that_is_out_of_date(project, compile_cache, capsys):
+    (dead := compile_cache / ("0" * 16)).mkdir(parents=True)
+    with chdir(project.path):
+        prune(None, remove=True)
+    assert capsys.readouterr().out.split() == [str(dead)]
+    assert not dead.exists()
 
 
 def test_prune_keeps_the_seeds_that_an_open_choice_may_need(built):

@@ -1,3 +1,4 @@
+import re
 import shutil
 import threading
 from contextlib import chdir
@@ -45,17 +46,17 @@ def test_a_deleted_run_comes_back_with_the_same_tables(built):
     assert differing(built.results(), before) == []
 
 
-def test_edited_and_stray_tables_are_put_right_and_old_logs_go(built):
+def test_edited_tables_are_put_right_the_users_files_stay_and_old_logs_go(built):
     before = built.results()
     (built / "results/tables/runs.csv").write_text("edited")
-    (built / "results/tables/stray.csv").write_text("stray")
+    (built / "results/tables/mine.csv").write_text("the user's")
     (built / "results/.README.md.swp").write_text("an editor's")
     (built / "results/README.md").unlink()
     (built / f"logs/{'0' * 16}.log").touch()
     for day in range(10, 60):
         (built / f".snakemake/log/2001-01-{day}.snakemake.log").touch()
     assert jobs_in(built.run("snakemake")) == ["Publishing to results"]
-    assert differing(built.results(), before) == []
+    assert differing(built.results(), before) == ["tables/mine.csv"]
     assert (built / "results/.README.md.swp").exists()
     assert not (built / f"logs/{'0' * 16}.log").exists()
     assert len(list((built / ".snakemake/log").iterdir())) <= 31
@@ -69,6 +70,22 @@ def test_file_names_and_overrides_with_shell_characters_reach_the_jobs(project):
     (trees,) = project.path.glob("store/trees/*")
     assert (trees / "train.txt").read_text() == (project / name).read_text()
     assert not (trees / "test.txt").exists()
+
+
+def test_the_printed_command_runs_by_hand_and_only_under_its_own_key(built):
+    run = built / "store/runs" / built.table("runs")[0]["run"]
+    weights = (run / "weights.safetensors").read_bytes()
+    for folder in (run, built / "scratch"):
+        shutil.rmtree(folder)
+    printed = built.run("snakemake", "train", "-n", "-p")
+    (command,) = re.findall(r"sentitree stage train --trees .*?(?= 2>&1)", printed)
+    (built / "params.yaml").unlink()  # a job needs no plan
+
+    changed = command.replace('"epochs":3', '"epochs":2')
+    assert "have the key" in built.run("bash", "-c", changed, status=2)
+    assert "data is in use" in built.run("bash", "-c", f"{command} -o data", status=2)
+    built.run("bash", "-c", command)
+    assert (run / "weights.safetensors").read_bytes() == weights
 
 
 def test_a_mistake_in_params_stops_before_any_job(project):

@@ -1,20 +1,15 @@
-"""After any series of edits, the results equal those of a clean build. EDITS sets its length."""
+"""After any series of edits, the results equal a clean build's. The first seven hold each kind."""
 
 import os
 import random
 import re
 import shutil
 import sys
-from pathlib import Path
 
 from experiment.project import differing, trained_in
-from numba.core.caching import UserProvidedCacheLocator
-from platformdirs import user_cache_dir
-from support import REPOSITORY
+from support import REPOSITORY, copy_package
 
-from sentitree.store.keys import PACKAGE
-
-EDITS = int(os.environ.get("SENTITREE_TEST_EDITS", 4))
+EDITS = int(os.environ.get("SENTITREE_TEST_EDITS", 7))
 SEED = int(os.environ.get("SENTITREE_TEST_SEED", 1))
 
 # What each kind of edit can change, and the values that it takes. The first is the starting one.
@@ -68,17 +63,6 @@ def write_state(project, package, originals, state):
     texts[project / "params.yaml"] = re.sub("#.*\n", "", (project / "params.yaml").read_text())
     for path, text in texts.items():
         path.write_text(text if path.suffix == ".txt" else f"# {state['comments']}\n{text}")
-
-
-def copy_package(target, cache):
-    """With its compiled code, which numba files under the source folder's path."""
-    shutil.copytree(PACKAGE, target)
-    root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("sentitree"))
-    subpath = UserProvidedCacheLocator.get_suitable_cache_subpath
-    ours, theirs = (subpath(str(top / "engine/kernel.py")) for top in (PACKAGE, target))
-    for compiled in root.glob(f"*/{ours}"):
-        shutil.copytree(compiled, cache / compiled.parent.name / theirs)
-    return target
 
 
 def what_runs_read(state, model):

@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 
@@ -8,6 +7,7 @@ import torch
 from support import treebank_of
 
 from sentitree.analysis.parser_table import build_parser_table
+from sentitree.analysis.records import ParserRecord
 from sentitree.data.brackets import format_tree, read_trees
 from sentitree.data.trees import Tree
 from sentitree.errors import InputError
@@ -18,6 +18,7 @@ from sentitree.parser.parsing import MAX_SENTENCE_WORDS, Parser
 from sentitree.parser.span_learner import SpanLearner, SpanNetwork
 from sentitree.parser.span_scorer import span_scores
 from sentitree.settings.data import DataSettings
+from sentitree.store.records import record_path
 from sentitree.training.stored import StoredModel
 
 
@@ -136,20 +137,17 @@ def test_a_damaged_parser_is_named(store, tmp_path):
 
 
 def parser_table(store, trees, output):
-    build_parser_table(store.parser, trees, store.run, "vectors.txt", output)
-    with (output / "parser.csv").open() as stream:
-        return {row["trees"]: row for row in csv.DictReader(stream)}
+    build_parser_table(store.parser, trees, store.run, output)
+    return {row["trees"]: row for row in ParserRecord.read(record_path(output, output.name)).rows}
 
 
 def test_the_parser_table_compares_three_kinds_of_trees(store, tmp_path):
     rows = parser_table(store, store.trees, tmp_path / "table")
     for split in ("dev", "test"):
-        assert rows["treebank"][f"{split}_root"] == (
-            f"{StoredModel(store.run).scores[split]['root']:.2f}"
-        )
+        assert rows["treebank"][f"{split}_root"] == StoredModel(store.run).scores[split]["root"]
         gold, ours, balanced = (float(row[f"{split}_bracket_f1"]) for row in rows.values())
         assert 100 == gold >= ours > balanced
-    assert [row["note"] for row in rows.values()] == ["", "", ""]
+    assert [row["note"] for row in rows.values()] == [[], [], []]
 
 
 def test_the_parser_table_says_why_text_rows_leave_cells_empty(store, tmp_path):
@@ -159,7 +157,7 @@ def test_the_parser_table_says_why_text_rows_leave_cells_empty(store, tmp_path):
     files = {"train": tmp_path / "a.csv", "dev": tmp_path / "a.csv"}
     build_splits(*files.values(), None, DataSettings(), store.parser, tmp_path / "trees")
     rows = parser_table(store, tmp_path / "trees", tmp_path / "table")
-    assert [row["dev_root"] for row in rows.values()] == ["", "20.00", "20.00"]
+    assert [row["dev_root"] for row in rows.values()] == [None, 20, 20]
     for row in rows.values():
-        assert row["dev_bracket_f1"] == row["test_root"] == ""
-        assert "text rows" in row["note"] and "no test split" in row["note"]
+        assert row["dev_bracket_f1"] is row["test_root"] is None
+        assert "text rows" in row["note"][0] and "no test split" in row["note"][1]

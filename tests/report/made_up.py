@@ -2,19 +2,30 @@
 
 import csv
 import math
+import tempfile
 import zlib
+from collections import namedtuple
+from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
+from pydantic import TypeAdapter
 from support import random_tree
 
+from sentitree.analysis.records import AnalysesRecord, ParserRecord
 from sentitree.data.splits import load_splits, save_splits
 from sentitree.data.trees import SENTIMENT_CLASSES
+from sentitree.experiment.collecting import collect_records
+from sentitree.experiment.grid import Contest
 from sentitree.models.base import Model
-from sentitree.report.results import Entry, Point, Results
+from sentitree.report.results import STUDY, Entry, Results
+from sentitree.report.study import Study
 from sentitree.settings.registry import model_settings
 from sentitree.store.folders import write_folder
 from sentitree.training.loop import Epoch, Outcome
 from sentitree.training.stored import KIND, write_model
+
+Point = namedtuple("Point", "settings runs")
 
 
 class NoisyOracle(Model):
@@ -64,7 +75,8 @@ class Grid:
         return Point(settings[0], tuple(runs))
 
     def add(self, family, name, *points, chosen=0):
-        self.entries.append(Entry(family, name, points, None if chosen is None else points[chosen]))
+        title = Contest(family, name, (points[0].settings,), 1).title
+        self.entries.append(Entry(family, name, title, tuple(p.runs for p in points), chosen))
         return points[chosen or 0]
 
     def net(self, depth, width, *variants, **options):
@@ -75,36 +87,45 @@ class Grid:
     def baseline(self, name, **values):
         return self.add("baseline", name, self.point(name, **values))
 
-    def results(self, **fields):
-        absent = dict.fromkeys(("preset", "analysed", "analyses", "exported", "parser_table"))
-        given = {"data": "sst", "vectors": "made-up.vec", "ablations": ()}
+    def study(self, ablations=(), **fields):
+        """The records of all that was added, opened."""
+        given = {"data": "sst", "vectors": "made-up.vec", "preset": None}
         given |= {"trees": self.folder / "trees", "entries": tuple(self.entries)}
-        return Results(**(absent | given | fields))
+        given |= {"ablations": tuple((name, point.runs) for name, point in ablations)}
+        recipes = [entry.candidates[0] for entry in self.entries if entry.family == "recipe"]
+        given["ensemble"] = recipes[0] if recipes else None
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        collect_records(
+            Results(**given | {"examples": fields.get("exported")} | fields), {}, folder
+        )
+        return Study(folder, TypeAdapter(Results).validate_json((folder / STUDY).read_bytes()))
 
-    def stored_tables(self, kind, **files):
-        with write_folder(self.folder / kind, kind) as folder:
-            for name, rows in files.items():
-                with (folder / f"{name}.csv").open("w", newline="", encoding="utf-8") as stream:
-                    csv.writer(stream).writerows(rows)
-        return self.folder / kind
+    def parser_table(self):
+        figures = {"dev_bracket_f1": 80, "test_bracket_f1": 79, "dev_root": 49, "test_root": 48}
+        rows = [{"trees": name, **figures, "note": []} for name in ("treebank", "our parser")]
+        return ParserRecord(key="parser", rows=rows).write(self.folder)
 
     def analyses(self, phrase="as great"):
-        return self.stored_tables(
-            "set of analyses",
-            drnn_perturbation=[
-                ("word", "replacement", "layer", "node", "phrase", "change"),
-                *(
-                    ("best", word, layer, node, phrase, len(word) * layer / node)
-                    for word in ("coolest", "good", "bad")
-                    for layer in (1, 2, 3)
-                    for node in range(1, 9)
-                ),
-            ],
-            drnn_neighbors=[
-                ("query", "layer", "rank", "phrase", "distance", "note"),
-                *(("not great", n, rank, phrase, rank / 3, "") for n in (1, 2) for rank in (1, 2)),
-            ],
-        )
+        perturbation = [
+            {"word": "best", "replacement": word, "layer": layer, "node": node, "phrase": phrase}
+            | {"change": len(word) * layer / node}
+            for word in ("coolest", "good", "bad")
+            for layer in (1, 2, 3)
+            for node in range(1, 9)
+        ]
+        neighbors = [
+            {"query": "not great", "layer": layer, "rank": rank, "phrase": phrase}
+            | {"distance": rank / 3, "note": []}
+            for layer in (1, 2)
+            for rank in (1, 2)
+        ]
+        record = AnalysesRecord(key="analyses", perturbation=perturbation, neighbors=neighbors)
+        return record.write(self.folder)
+
+
+def changed(study, **fields):
+    """The same records, under another name for the data or the like."""
+    return Study(study.folder, replace(study.results, **fields))
 
 
 def read_table(folder, name):

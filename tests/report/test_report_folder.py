@@ -7,7 +7,7 @@ from html.parser import HTMLParser
 
 import pytest
 from PIL import Image
-from report.made_up import Grid, random_splits, read_table
+from report.made_up import Grid, changed, random_splits, read_table
 from support import REPOSITORY
 
 from sentitree.data.brackets import parse_trees
@@ -41,18 +41,12 @@ def whole_grid(folder, seconds=1.5):
     grid.baseline("rntn")
     grid.baseline("treelstm")
     grid.add("recipe", "best", grid.point("drnn", word_dropout=0.3, **seeds))
-    figures = ["dev_bracket_f1", "test_bracket_f1", "dev_root", "test_root"]
-    header = ["trees", *figures, "model", "vectors", "note"]
-    parser = [
-        header,
-        *([name, 80, 79, 49, 48, "DRNN", "v", ""] for name in ("treebank", "our parser")),
-    ]
-    return grid.results(
+    return grid.study(
         ablations=(("no word dropout", grid.point("drnn")),),
         analysed=analysed,
         analyses=grid.analyses(),
         exported=analysed,
-        parser_table=grid.stored_tables("parser table", parser=parser),
+        parser_table=grid.parser_table(),
     )
 
 
@@ -167,7 +161,7 @@ def test_pages_and_metrics_give_the_tables_figures(report):
 def test_the_demo_has_every_file_says_it_is_synthetic_and_quotes_no_paper(
     results, report, tmp_path, figure_texts
 ):
-    write_report(replace(results, data="demo", preset="demo"), tmp_path)
+    write_report(changed(results, data="demo", preset="demo"), tmp_path)
     assert files_of(tmp_path) == files_of(report)
     for text in figure_texts.values():
         assert "Synthetic, rule-labelled" in text
@@ -195,7 +189,7 @@ def test_a_users_text_stays_text_with_root_labels_and_no_test_split(tmp_path):
     (run,) = grid.add("recipe", MARKUP, grid.point("drnn")).runs
     fields = {"data": MARKUP, "vectors": str(tmp_path / "mine.vec"), "exported": run}
     folder = tmp_path / "results"
-    write_report(grid.results(analysed=run, analyses=grid.analyses(MARKUP), **fields), folder)
+    write_report(grid.study(analysed=run, analyses=grid.analyses(MARKUP), **fields), folder)
 
     page = Page(folder / "report.html")
     assert MARKUP in page.text
@@ -218,7 +212,7 @@ def test_a_grid_in_which_everything_diverged_still_gets_its_report(tmp_path, dat
         grid.add(family, name, grid.point(model, diverges={1: 1}), chosen=None)
     grid.add("recipe", "ours", grid.point("drnn", depth=2, diverges={1: 1}), chosen=None)
     change = ("shallow", grid.point("drnn", depth=1, diverges={1: 1}))
-    write_report(grid.results(data=data, ablations=(change,)), tmp_path / "results")
+    write_report(grid.study(data=data, ablations=(change,)), tmp_path / "results")
     assert "5 of 5 runs diverged" in Page(tmp_path / "results/report.html").text
 
 
@@ -235,7 +229,7 @@ def test_one_family_alone_gets_only_its_own_tables(
 ):
     grid = Grid(tmp_path)
     grid.add(family, name, grid.point(model))
-    write_report(grid.results(), tmp_path / "results")
+    write_report(grid.study(), tmp_path / "results")
     made = {path.stem for path in (tmp_path / "results/tables").iterdir()}
     assert made == tables | {"runs", "timing", "learning_curves", "phrase_length"}
     assert len(figure_texts) == len(made & build._FIGURES.keys())

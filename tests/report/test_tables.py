@@ -10,7 +10,6 @@ from sentitree.data.brackets import parse_trees
 from sentitree.report import published
 from sentitree.report.build import make_tables
 from sentitree.report.findings import findings
-from sentitree.report.study import Study
 from sentitree.training.stored import StoredModel
 
 
@@ -20,10 +19,7 @@ def grid(tmp_path):
 
 
 def rows(grid, table, key, **fields):
-    return {
-        row[key]: row
-        for row in make_tables(Study(grid.results(**fields)))[table].to_dict("records")
-    }
+    return {row[key]: row for row in make_tables(grid.study(**fields))[table].to_dict("records")}
 
 
 def root_accuracy(bank, probabilities):
@@ -78,7 +74,7 @@ def test_the_best_shape_is_picked_on_dev_though_test_disagrees(grid):
         for split in ("dev", "test")
     )
     assert on_dev != on_test
-    study = Study(grid.results(data="mine.csv"))
+    study = grid.study(data="mine.csv")
     assert findings(study, make_tables(study))[0].text.startswith(f"{on_dev}, the best of 8")
 
 
@@ -98,7 +94,7 @@ def test_the_ensemble_averages_probabilities_and_is_not_the_papers(grid):
 def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
     recipe = grid.add("recipe", "ours", grid.point("drnn", seeds=3, word_dropout=0.3))
     change = grid.point("drnn", skill=0.2)
-    tables = make_tables(Study(grid.results(ablations=(("no word dropout", change),))))
+    tables = make_tables(grid.study(ablations=(("no word dropout", change),)))
     _, row, ensemble = tables["ablation"].to_dict("records")
     before = root_accuracies(grid, recipe, "dev")
     assert row["settings"] == "word_dropout=0.0"
@@ -114,7 +110,7 @@ def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
 def test_sweeps_join_the_appendix_on_the_whole_setting(grid):
     points = [grid.point("h2nLh1", width=30, middle=15, step=step) for step in (0.05, 0.5)]
     grid.add("linear", "h2nLh1", *points)
-    table = make_tables(Study(grid.results()))["linear_sweeps"].to_dict("records")
+    table = make_tables(grid.study())["linear_sweeps"].to_dict("records")
     printed, ours = (row for row in table if row["seeds"])
     assert len(table) == 48 + 1
     assert (str(printed["published_dev_all"]), printed["chosen"]) == ("80.62", True)
@@ -129,7 +125,7 @@ def test_claims_compare_the_right_runs(grid):
     grid.add("linear", "h1L", wide, narrow)
     grid.baseline("rntn", skill=1)
     grid.add("linear", "h1nL", grid.point("h1nL", diverges={1: 1}), chosen=None)
-    table = make_tables(Study(grid.results()))["claims"].to_dict("records")
+    table = make_tables(grid.study())["claims"].to_dict("records")
     assert [(row["second"], row["measure"], row.get("verdict")) for row in table] == [
         ("3×200 without dropout", "root", "holds"),
         ("h1nL", "all", None),
@@ -143,7 +139,7 @@ def test_claims_compare_the_right_runs(grid):
         StoredModel(narrow.runs[0]).scores["test"]["all"] - 80
     )
     assert [str(table[i]["published_difference"]) for i in (0, 3, 5)] == ["3.44", "-0.32", "-0.02"]
-    assert "claims" not in make_tables(Study(grid.results(data="mine.csv")))
+    assert "claims" not in make_tables(grid.study(data="mine.csv"))
 
 
 def test_accuracy_by_length_counts_the_labelled_phrases_of_each_band(tmp_path):

@@ -9,11 +9,12 @@ from typing import Any
 import numpy as np
 
 from sentitree.errors import InputError
+from sentitree.models.plugins import with_plugins
 from sentitree.models.registry import create_model
 from sentitree.settings.models import PretrainedSettings
 from sentitree.settings.registry import model_settings
 from sentitree.training.loop import train_model
-from tools.revisions.inputs import FixedVectors, FixedVectorsInContext, train_and_dev
+from tools.revisions.inputs import HERE, FixedVectors, FixedVectorsInContext, train_and_dev
 from tools.revisions.numbers import Numbers, named, sketch
 
 _BRIEF = {"width": 8, "batch_size": 12, "step": 0.03, "l2": 0.1}
@@ -62,8 +63,9 @@ def _trained(unit: str) -> tuple[Numbers, Numbers]:
     train, dev = train_and_dev()
     numbers: Numbers = {}
     layout: Numbers = {}
+    known = with_plugins([HERE / "plugin.py"])
     for case, values in CASES.get(unit, {"defaults": {}}).items():
-        settings = model_settings(values.get("model", unit), values | {"epochs": 1})
+        settings = model_settings(values.get("model", unit), values | {"epochs": 1}, known=known)
         kind = FixedVectorsInContext if case == "in context" else FixedVectors
         vectors = kind() if isinstance(settings, PretrainedSettings) else None
         model = create_model(settings, train.classes, vectors)

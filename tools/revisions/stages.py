@@ -10,6 +10,9 @@ from unittest.mock import patch
 import numpy as np
 from safetensors.numpy import load_file
 
+from sentitree.analysis.parser_table import build_parser_table
+from sentitree.analysis.records import AnalysesRecord, ParserRecord, Rows
+from sentitree.analysis.states import write_analyses
 from sentitree.data.brackets import read_trees
 from sentitree.data.demo import generate_demo
 from sentitree.data.download import download_file, download_treebank
@@ -19,12 +22,15 @@ from sentitree.data.trees import SENTIMENT_CLASSES
 from sentitree.models.base import Arrays, Model
 from sentitree.parser.datasets import build_splits
 from sentitree.parser.training import build_parser
+from sentitree.settings.analyses import Analyses
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import ModelSettings, RnnSettings
 from sentitree.settings.parser import ParserSettings
 from sentitree.settings.sources import HubTable, RemoteFile
 from sentitree.store.files import file_sha256
 from sentitree.store.folders import write_folder
+from sentitree.store.keys import key_of
+from sentitree.store.records import record_path
 from sentitree.training.checkpoint import load_checkpoint
 from sentitree.training.run import train_run
 from sentitree.vectors import WordVectors
@@ -186,6 +192,21 @@ def train(work: Path) -> Numbers:
     return numbers
 
 
+def analyses(work: Path) -> Numbers:
+    model, settings = inputs.RELEASED_MODEL, Analyses(queries=["not good", "very dull a film"])
+    write_analyses(model, _stored_trees(work), model / "vectors", settings, work / "out")
+    record = AnalysesRecord.read(record_path(work / "out", "out"))
+    # Two phrases at nearly one distance may change places, so their order is left out.
+    neighbors = [{**row, "phrase": None} for row in record.neighbors]
+    return named("perturbation", _rows(record.perturbation)) | named("neighbors", _rows(neighbors))
+
+
+def parser_table(work: Path) -> Numbers:
+    model = inputs.RELEASED_MODEL
+    build_parser_table(model / "parser", _stored_trees(work), model, work / "out")
+    return _rows(ParserRecord.read(record_path(work / "out", "out")).rows)
+
+
 PROBES: dict[str, Callable[[Path], Numbers]] = {
     probe.__name__.replace("_", " "): probe
     for probe in (
@@ -200,6 +221,8 @@ PROBES: dict[str, Callable[[Path], Numbers]] = {
         encoder.encoder_download,
         encoder_states,
         train,
+        analyses,
+        parser_table,
     )
 }
 
@@ -242,3 +265,9 @@ def _binarized(
 def _splits(trees: Path) -> Numbers:
     digests = {name: bank.digest()[:16] for name, bank in load_splits(trees).items()}
     return {**digests, **checksums(trees, "*.txt")}
+
+
+def _rows(rows: Rows) -> Numbers:
+    cells = [cell for row in rows for cell in row.values()]
+    rest = [cell for cell in cells if not isinstance(cell, float)]
+    return {"numbers": sketch([c for c in cells if isinstance(c, float)]), "words": key_of(rest)}

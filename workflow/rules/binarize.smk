@@ -1,4 +1,4 @@
-# Train, dev and test as binary trees.
+# Train, dev and test as binary trees: of a built-in corpus, or of the user's files.
 
 
 rule binarize:
@@ -6,19 +6,48 @@ rule binarize:
         outputs_in("trees"),
 
 
-rule binarize_trees:
+rule binarize_corpus:
     input:
-        needs_unless_done,
+        corpus=needs("corpus"),
     output:
         stored("trees"),
     log:
         LOG,
+    wildcard_constraints:
+        key=keys_of(stages.CORPUS),
     conda:
         ENVIRONMENT
     params:
         label=label,
-        command=command,
     message:
         "Binarizing {params.label}"
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "sentitree stage corpus --corpus {input.corpus:q} -o {output:q} 2>&1 | tee {log:q} >&2"
+
+
+rule binarize_trees:
+    input:
+        train=needs("train"),
+        dev=needs("dev"),
+        test=needs("test"),
+        parser=needs("parser"),
+    output:
+        stored("trees"),
+    log:
+        LOG,
+    wildcard_constraints:
+        key=keys_of(stages.BINARIZE),
+    conda:
+        ENVIRONMENT
+    params:
+        label=label,
+        train=given("train"),
+        dev=given("dev"),
+        test=given("test"),
+        settings=given("settings"),
+    message:
+        "Binarizing {params.label}"
+    shell:
+        "sentitree stage binarize --train {params.train:q} --dev {params.dev:q}"
+        " --test {params.test:q} --parser {input.parser:q} --settings {params.settings:q}"
+        " -o {output:q} 2>&1 | tee {log:q} >&2"

@@ -3,12 +3,15 @@
 import json
 import os
 import sys
+import sysconfig
 
 from snakemake.logging import logger
 
 from sentitree.errors import InputError
+from sentitree.experiment import stages
 from sentitree.experiment.jobs import lock_pipeline
 from sentitree.experiment.logs import calm_down, remove_old_sessions
+from sentitree.experiment.options import as_option
 from sentitree.experiment.plan import CHOICES, Plan
 from sentitree.experiment.publishing import is_published, steps_to_publish
 
@@ -26,6 +29,7 @@ plan = plainly(Plan.from_config, config)
 
 # Jobs run in the environment that runs Snakemake.
 ENVIRONMENT = sys.prefix
+os.environ.update(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]))
 LOG = f"{plan.logs}/{{key}}.log"
 PUBLISHING = plan.scratch / "publishing"  # `publish` runs whenever this flag is asked for
 
@@ -50,27 +54,69 @@ def outputs_in(*folders):
     return [str(step.output) for folder in folders for step in plan.steps_in(folder)]
 
 
+def keys_of(stage):
+    """Which of a folder's keys are this stage's, as a regular expression."""
+    if stage.initial:
+        return stage.initial + "[0-9a-f]{15}"
+    return "|".join(key for key, step in plan.steps.by_key.items() if step.stage is stage) or "none"
+
+
+def step_of(wildcards):
+    return plan.steps.by_key[wildcards.key]
+
+
 def label(wildcards):
-    return plan.steps.by_key[wildcards.key].label
+    return step_of(wildcards).label
 
 
-def stage(*arguments):
-    words = [sys.executable, "-m", "sentitree", "stage", *arguments]
-    return [*words, "--config", json.dumps(config)] if config else words
+def given(name):
+    """The job's argument `name`, as the command line takes it."""
+    return lambda wildcards: as_option(step_of(wildcards).arguments[name])
 
 
-def command(wildcards):
-    return stage("run", wildcards.key)
+def plugin_options(wildcards):
+    return [f"--plugin={file}" for file in step_of(wildcards).arguments["plugins"]]
 
 
-def needs(wildcards):
-    """Keys cover every input, so file times mean nothing."""
-    return [ancient(str(step.output)) for step in plan.steps.by_key[wildcards.key].needs]
+def config_option(wildcards):
+    """For the jobs that read the whole grid, and so the plan."""
+    return ["--config", json.dumps(config)] if config else []
 
 
-def needs_unless_done(wildcards):
+def is_done(step):
     """A finished step asks for nothing: runs pulled without their inputs are not trained again."""
-    return [] if plan.steps.by_key[wildcards.key].output.exists() else needs(wildcards)
+    forcing = workflow.dag_settings.forceall or workflow.dag_settings.forcerun
+    return step.output.exists() and not (forcing or workflow.dag_settings.forcetargets)
+
+
+def needs(name):
+    """The file behind the job's argument `name`. Keys cover it, so its time means nothing."""
+
+    def file(wildcards):
+        step = step_of(wildcards)
+        if (path := step.arguments[name]) is None or is_done(step):
+            return []
+        makers = [needed for needed in step.needs if needed.path in (path, path.parent)]
+        name_of_file = str(makers[0].output if makers else path)
+        # Snakemake would take the braces in a user's file name for a wildcard.
+        return [] if "{" in name_of_file else ancient(name_of_file)
+
+    return file
+
+
+def needs_all(wildcards):
+    return [ancient(str(step.output)) for step in step_of(wildcards).needs]
+
+
+def needs_of_its_run(wildcards):
+    """A stored run names its vectors, and does not hold them."""
+    step = step_of(wildcards)
+    run = plan.steps.by_key[step.arguments["run"].name]
+    return [] if is_done(step) else [ancient(str(needed.output)) for needed in run.needs]
+
+
+def parser_to_train(wildcards):
+    return [str(parser.output)] if (parser := plan.parser_at_hand()) else []
 
 
 def after_choices(wildcards):

@@ -8,7 +8,8 @@ rule parser:
 
 rule train_parser:
     input:
-        needs_unless_done,
+        trees=needs("train"),
+        vectors=needs("vectors_source"),
     output:
         stored("parser"),
     log:
@@ -17,8 +18,17 @@ rule train_parser:
         ENVIRONMENT
     params:
         label=label,
-        command=command,
+        train=given("train"),
+        dev=given("dev"),
+        vectors_source=given("vectors_source"),
+        vectors_name=given("vectors_name"),
+        encoding=given("encoding"),
+        settings=given("settings"),
+        scratch=given("scratch"),
     message:
         "Training the {params.label}"
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "sentitree stage parser --train {params.train:q} --dev {params.dev:q}"
+        " --vectors-source {params.vectors_source:q} --vectors-name={params.vectors_name:q}"
+        " --encoding {params.encoding:q} --settings {params.settings:q}"
+        " --scratch {params.scratch:q} -o {output:q} 2>&1 | tee {log:q} >&2"

@@ -8,7 +8,8 @@ rule subset:
 
 rule subset_vectors:
     input:
-        needs_unless_done,
+        source=needs("source"),
+        trees=needs("trees"),
     output:
         stored("vectors"),
     log:
@@ -17,8 +18,13 @@ rule subset_vectors:
         ENVIRONMENT
     params:
         label=label,
-        command=command,
+        source=given("source"),
+        words=given("words"),
+        dimensions=given("dimensions"),
+        name=given("name"),
     message:
         "Subsetting {params.label}"
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "sentitree stage subset --source {params.source:q} --trees {input.trees:q}"
+        " --words {params.words:q} --dimensions {params.dimensions} --name={params.name:q}"
+        " -o {output:q} 2>&1 | tee {log:q} >&2"

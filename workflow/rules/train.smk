@@ -9,7 +9,8 @@ rule train:
 
 rule train_run:
     input:
-        needs_unless_done,
+        trees=needs("trees"),
+        vectors=needs("vectors"),
     output:
         stored("runs"),
     log:
@@ -18,16 +19,22 @@ rule train_run:
         ENVIRONMENT
     params:
         label=label,
-        command=command,
+        settings=given("settings"),
+        plugins=plugin_options,
+        device=given("device"),
+        scratch=given("scratch"),
     message:
         "Training {params.label}"
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "sentitree stage train --trees {input.trees:q} --vectors {input.vectors:q}"
+        " --settings {params.settings:q} {params.plugins:q} --device {params.device}"
+        " --scratch {params.scratch:q} --label {params.label:q}"
+        " -o {output:q} 2>&1 | tee {log:q} >&2"
 
 
 checkpoint choose:
     input:
-        needs,
+        runs=needs_all,
     output:
         stored(CHOICES),
     log:
@@ -37,8 +44,8 @@ checkpoint choose:
         ENVIRONMENT
     params:
         label=label,
-        command=command,
+        config=config_option,
     message:
         "Choosing {params.label}"
     shell:
-        "{params.command:q} 2>&1 | tee {log:q} >&2"
+        "sentitree stage run {wildcards.key} {params.config:q} 2>&1 | tee {log:q} >&2"

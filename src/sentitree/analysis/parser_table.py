@@ -1,23 +1,21 @@
 """How good the parser's trees are, and what they cost a sentiment model."""
 
-import csv
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
+from sentitree.analysis.records import KIND, ParserRecord, Rows
 from sentitree.data.splits import load_splits
 from sentitree.data.treebank import NO_LABEL, Treebank
 from sentitree.data.trees import Tree
 from sentitree.models.base import Model
 from sentitree.parser.bracketing import balanced_tree, bracket_f1
 from sentitree.parser.parsing import Parser
-from sentitree.reading.tables import inert_cell
 from sentitree.store.folders import write_folder
 from sentitree.training.metrics import score
 from sentitree.training.stored import StoredModel
 
-KIND = "parser table"
 _SPLITS = ("dev", "test")
 _MEASURES = [f"{split}_{measure}" for measure in ("bracket_f1", "root") for split in _SPLITS]
 _TEXT_ROWS = "only roots have labels, so the data count as text rows, with no trees of their own"
@@ -26,10 +24,10 @@ Rebuild = Callable[[list[Tree]], list[Tree]]
 
 
 def build_parser_table(
-    parser: Path, trees: Path, run: Path, vectors_name: str, output: Path
+    parser: Path, trees: Path, run: Path, output: Path, plugins: Sequence[Path] = ()
 ) -> None:
     """Score `run` on the dev and test sentences of `trees`, under three kinds of brackets."""
-    stored, splits = StoredModel(run), load_splits(trees)
+    stored, splits = StoredModel(run, plugins), load_splits(trees)
     model = stored.load()
     banks = {split: splits[split] for split in _SPLITS if split in splits}
     has_own_trees = any(map(_labels_phrases, splits.values()))
@@ -44,20 +42,14 @@ def build_parser_table(
         "our parser": parse,
         "balanced": lambda given: [balanced_tree(tree.words) for tree in given],
     }
-    title = stored.settings.title or stored.settings.model
-    with (
-        write_folder(output, KIND) as folder,
-        (folder / "parser.csv").open("w", newline="", encoding="utf-8") as stream,
-    ):
-        writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(["trees", *_MEASURES, "model", "seeds", "vectors", "note"])
-        for name, rebuild in sources.items():
-            figures, reasons = _measure(model, banks, rebuild, has_own_trees)
-            cells = ["" if figures.get(key) is None else f"{figures[key]:.2f}" for key in _MEASURES]
-            if stored.vectors_name is None:
-                reasons.append("the model reads no pretrained vectors")
-            vectors = inert_cell(vectors_name) if stored.vectors_name else ""
-            writer.writerow([name, *cells, title, 1, vectors, "; ".join(reasons)])
+    rows: Rows = []
+    for name, rebuild in sources.items():
+        figures, reasons = _measure(model, banks, rebuild, has_own_trees)
+        rows.append(
+            {"trees": name, **{key: figures.get(key) for key in _MEASURES}, "note": reasons}
+        )
+    with write_folder(output, KIND) as folder:
+        ParserRecord(key=output.name, rows=rows).write(folder)
 
 
 def _labels_phrases(bank: Treebank) -> bool:

@@ -1,11 +1,10 @@
 """Both analyses of one run, as a stored folder that the report reads."""
 
-import csv
-from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from sentitree.analysis.neighbors import Neighbor, bracketing_in, nearest_phrases
-from sentitree.analysis.perturbation import Response, perturb
+from sentitree.analysis.neighbors import bracketing_in, nearest_phrases
+from sentitree.analysis.perturbation import perturb
+from sentitree.analysis.records import KIND, AnalysesRecord
 from sentitree.analysis.words import neighbor_queries, perturbation_inputs
 from sentitree.data.splits import load_splits
 from sentitree.data.trees import Tree
@@ -13,14 +12,11 @@ from sentitree.settings.analyses import Analyses
 from sentitree.store.folders import write_folder
 from sentitree.training.stored import StoredModel
 
-KIND = "set of analyses"
-PERTURBATION = "drnn_perturbation.csv"
-NEIGHBORS = "drnn_neighbors.csv"
-
 
 def write_analyses(
     run: Path, trees: Path, extra_vectors: Path, settings: Analyses, output: Path
 ) -> None:
+    """Compute Figure 3 and Table 2 of Irsoy and Cardie for one run."""
     from sentitree.vectors import WordVectors
 
     stored = StoredModel(run)
@@ -42,16 +38,9 @@ def write_analyses(
         queries.setdefault(" ".join(query), tree or Tree.from_splits(query, range(1, len(query))))
     guess = "the query is not in the data, so its tree branches to the right"
     neighbors = [
-        (*neighbor, guess if neighbor.query in guessed else "")
+        neighbor._asdict() | {"note": [guess] * (neighbor.query in guessed)}
         for neighbor in nearest_phrases(model, list(queries.values()), banks, settings.neighbors)
     ]
-    responses = perturb(model, *perturbation_inputs(settings))
-
+    responses = [each._asdict() for each in perturb(model, *perturbation_inputs(settings))]
     with write_folder(output, KIND) as folder:
-        _write(folder / PERTURBATION, Response._fields, responses)
-        _write(folder / NEIGHBORS, (*Neighbor._fields, "note"), neighbors)
-
-
-def _write(path: Path, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    with path.open("w", encoding="utf-8", newline="") as stream:
-        csv.writer(stream, lineterminator="\n").writerows([header, *rows])
+        AnalysesRecord(key=output.name, perturbation=responses, neighbors=neighbors).write(folder)

@@ -14,12 +14,11 @@ from typing import Any, TypeVar
 from sentitree.benchmark.arithmetic import epoch_flops
 from sentitree.benchmark.probes import Timing, Workload, run_job, sgemm_rate, time_training
 from sentitree.data.splits import load_splits
-from sentitree.experiment.jobs import run_step
+from sentitree.experiment.jobs import make
 from sentitree.experiment.plan import Plan
-from sentitree.experiment.steps import Step
 from sentitree.progress import note
 from sentitree.settings.models import DrnnSettings, LinearSettings
-from sentitree.training.stored import processor_name
+from sentitree.training.machine import processor_name
 from sentitree.vectors import WordVectors
 
 _DROPOUT = 0.1  # that of the authors' program; more dropout leaves more zeros to skip
@@ -39,7 +38,7 @@ def benchmark(preset: str | None, rounds: int) -> Iterator[str]:
     """Lines of Markdown. Each figure is a median over rounds, in which the subjects take turns."""
     config = {"preset": preset, **_ONE_SMALL_JOB}
     plan = Plan.from_config(config)
-    trees, vectors = _made(plan, plan.inputs.trees), _made(plan, plan.inputs.vectors(300))
+    trees, vectors = make(plan.inputs.trees), make(plan.inputs.vectors(300))
     works = {name: Workload(settings, trees, vectors) for name, settings in MODELS.items()}
 
     rates: list[float] = []
@@ -111,14 +110,6 @@ def _whole_job(config: dict[str, Any], rounds: int) -> str:
     return (
         f"- A whole job of 1×50 for one epoch, from process start to exit: {median(seconds):.1f} s."
     )
-
-
-def _made(plan: Plan, step: Step) -> Path:
-    if not step.output.exists():
-        for needed in step.needs:
-            _made(plan, needed)
-        run_step(plan, step.key)
-    return step.path
 
 
 def _apart(function: Callable[..., Result], *arguments: Any) -> Result:

@@ -19,6 +19,7 @@ from sentitree.cli.prune import prune
 from sentitree.cli.stage import stage
 from sentitree.cli.subset import subset
 from sentitree.cli.train import train
+from sentitree.cli.verify import verify
 from sentitree.errors import InputError
 from sentitree.progress import note
 
@@ -39,6 +40,7 @@ for command in (
     predict,
     neighbors,
     perturb,
+    verify,
     prune,
     bench,
 ):

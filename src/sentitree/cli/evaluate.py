@@ -11,6 +11,7 @@ from sentitree.cli.options import (
     LabelColumn,
     NoHeader,
     ParserFolder,
+    Plugins,
     TextColumn,
     file_settings,
 )
@@ -26,6 +27,7 @@ def evaluate(
     label_column: LabelColumn = None,
     encoding: Encoding = "utf-8",
     parser: ParserFolder = None,
+    plugins: Plugins = None,
 ) -> None:
     """Print a model's root, binary and all-node accuracy, in percent."""
     import json
@@ -38,7 +40,7 @@ def evaluate(
     from sentitree.training.metrics import score
     from sentitree.training.stored import StoredModel
 
-    stored = StoredModel(model)
+    stored = StoredModel(model, plugins or ())
     settings = file_settings(file_format, no_header, text_column, label_column, encoding)
     reader = TextReader(model, parser)
     labelled = read_labelled(file, stored.classes, lambda: reader.parser, settings)

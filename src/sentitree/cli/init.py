@@ -1,5 +1,6 @@
 """`sentitree init`."""
 
+import re
 import shutil
 from pathlib import Path
 from typing import Annotated
@@ -7,20 +8,18 @@ from typing import Annotated
 import typer
 
 from sentitree.errors import InputError
+from sentitree.experiment import PIPELINE
 from sentitree.progress import note
-from sentitree.store.keys import PACKAGE
 
-# pyproject.toml puts the same files into the wheel.
-_PIPELINE = (
-    "Snakefile",
-    "params.yaml",
-    "dvc.yaml",
-    ".dvcignore",
-    ".gitignore",
-    "profiles",
-    "workflow/presets",
-    "workflow/rules",
-)
+# pyproject.toml puts the same files into the wheel, with the rules.
+_COPIED = ("params.yaml", "dvc.yaml", ".dvcignore", ".gitignore", "profiles", "workflow/presets")
+_SNAKEFILE = """\
+# The rules are the installed sentitree's, so they are upgraded with it. Add your own below.
+from sentitree.experiment import WORKFLOW
+
+
+include: WORKFLOW
+"""
 _CODE_STAGE = """stages:
   # There is no src/ here, so the other stages depend on the installed package's key.
   code:
@@ -29,26 +28,35 @@ _CODE_STAGE = """stages:
     outs:
       - code-key.txt: {cache: false}
 """
+_OUTSIDE_THE_CHECKOUT = {
+    "params.yaml": [(rb"folders: \[.*\]", b"folders: [resources]")],
+    "dvc.yaml": [
+        (rb"- src\n", b"- code-key.txt\n"),
+        (rb" *- workflow/rules.*\n", b""),
+        (rb"(?m)^stages:\n", _CODE_STAGE.encode()),
+    ],
+}
 
 
 def init(folder: Annotated[Path, typer.Argument(help="Where to put the pipeline.")]) -> None:
     """Write a working copy of the pipeline, ready for `snakemake` and `dvc repro`."""
-    source = PACKAGE / "pipeline" if (PACKAGE / "pipeline").is_dir() else PACKAGE.parent.parent
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file; name a folder")
     ignore_lists = {".gitignore", ".dvcignore"}
-    if taken := [n for n in _PIPELINE if (folder / n).exists() and n not in ignore_lists]:
+    if taken := [
+        n for n in ("Snakefile", *_COPIED) if (folder / n).exists() and n not in ignore_lists
+    ]:
         raise InputError(f"{folder} already has {', '.join(taken)}; name another folder")
     folder.mkdir(parents=True, exist_ok=True)
     _start_dvc(folder)
-    for name in _PIPELINE:
-        if (source / name).is_dir():
-            shutil.copytree(source / name, folder / name)
+    (folder / "Snakefile").write_text(_SNAKEFILE, encoding="utf-8")
+    for name in _COPIED:
+        if (PIPELINE / name).is_dir():
+            shutil.copytree(PIPELINE / name, folder / name)
             continue
-        content = (source / name).read_bytes()
-        if name == "dvc.yaml":
-            content = content.replace(b"- src\n", b"- code-key.txt\n")
-            content = content.replace(b"stages:\n", _CODE_STAGE.encode(), 1)
+        content = (PIPELINE / name).read_bytes()
+        for pattern, replacement in _OUTSIDE_THE_CHECKOUT.get(name, ()):
+            content = re.sub(pattern, replacement, content)
         with (folder / name).open("ab") as stream:  # the user's own ignore lists are added to
             stream.write(b"\n" * bool(stream.tell()) + content)
     note(f"Wrote the pipeline to {folder}. There, edit params.yaml and run `dvc repro`.")

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sentitree.cli.options import Encoding, ParserFolder
+from sentitree.cli.options import Encoding, ParserFolder, Plugins
 from sentitree.progress import note
 
 
@@ -17,6 +17,7 @@ def neighbors(
     count: Annotated[int, typer.Option(min=1, help="How many to list for each layer.")] = 5,
     parser: ParserFolder = None,
     encoding: Encoding = "utf-8",
+    plugins: Plugins = None,
 ) -> None:
     """List the phrases whose hidden states lie nearest to a phrase's, layer by layer."""
     from sentitree.analysis.neighbors import Neighbor, nearest_phrases
@@ -27,7 +28,7 @@ def neighbors(
     from sentitree.parser.texts import TextReader
     from sentitree.training.stored import StoredModel
 
-    net = StoredModel(model).load()
+    net = StoredModel(model, plugins or ()).load()
     unlabelled = (
         replace(tree, labels=[None] * len(tree.left))
         for path in trees

@@ -28,6 +28,10 @@ LabelColumn = Annotated[
 ParserFolder = Annotated[
     Path | None, typer.Option("--parser", help="For raw text: a parser, or a model that has one.")
 ]
+Plugins = Annotated[
+    list[Path] | None,
+    typer.Option("--plugin", help="A Python file with models of your own. May be repeated."),
+]
 
 
 def file_settings(

@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from sentitree.cli.options import ParserFolder
+from sentitree.cli.options import ParserFolder, Plugins
 from sentitree.progress import note
 
 
@@ -21,6 +21,7 @@ def perturb(
         typer.Option("--with", help="A new word. May be repeated. Default: the paper's five."),
     ] = None,
     parser: ParserFolder = None,
+    plugins: Plugins = None,
 ) -> None:
     """Replace one word, and show how far each layer's states move between it and the root."""
     from sentitree.analysis import perturbation
@@ -31,7 +32,7 @@ def perturb(
     from sentitree.settings.analyses import Analyses
     from sentitree.training.stored import StoredModel
 
-    net = StoredModel(model).load()
+    net = StoredModel(model, plugins or ()).load()
     words = [read_word(each, "--with") for each in replacements or Analyses().replacements]
     tree = read_query(sentence, "the sentence", net.classes, TextReader(model, parser))
     if word is None:

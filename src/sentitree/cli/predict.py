@@ -14,6 +14,7 @@ from sentitree.cli.options import (
     Format,
     NoHeader,
     ParserFolder,
+    Plugins,
     TextColumn,
     file_settings,
 )
@@ -35,6 +36,7 @@ def predict(
     html: Annotated[Path | None, typer.Option(help="Write a page to browse them in.")] = None,
     parser: ParserFolder = None,
     encoding: Encoding = "utf-8",
+    plugins: Plugins = None,
 ) -> None:
     """Predict the sentiment of each row, and of every phrase in it."""
     _refuse_clashes(file, [path for path in (csv, html) if path], as_json)
@@ -43,7 +45,7 @@ def predict(
     from sentitree.predict.scoring import RowScorer
     from sentitree.reading.reader import RowFile
 
-    scorer = RowScorer(model, parser)
+    scorer = RowScorer(model, parser, plugins or ())
     classes = scorer.classes
     source = RowFile(file, file_settings(file_format, no_header, column, None, encoding), classes)
     if isinstance(sys.stdout, io.TextIOWrapper):

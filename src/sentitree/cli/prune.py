@@ -1,5 +1,6 @@
 """`sentitree prune`."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -11,22 +12,23 @@ def prune(
     preset: Annotated[str | None, typer.Option(help="Look in this preset's store.")] = None,
     remove: Annotated[bool, typer.Option("--remove", help="Delete what is listed.")] = False,
 ) -> None:
-    """List the stored runs, and what they were made from, that the grid no longer names."""
+    """List the runs, checkpoints, records and compiled code that nothing names any more."""
     from sentitree.experiment.jobs import lock_pipeline
-    from sentitree.experiment.plan import Plan
-    from sentitree.experiment.pruning import unnamed_folders
+    from sentitree.experiment.pruning import unnamed_paths
+    from sentitree.settings.loading import load_params
+    from sentitree.store.compiling import dead_caches
     from sentitree.store.folders import remove_folder
 
-    plan = Plan(preset)
+    load_params(preset)  # so that no lock is left outside a pipeline's folder
     with lock_pipeline():
-        folders = unnamed_folders(plan)
-        files = [file for folder in folders for file in folder.rglob("*") if file.is_file()]
-        total = f"{len(folders)} folders, {sum(f.stat().st_size for f in files) / 1e6:,.0f} MB"
-        for folder in folders:
-            print(folder)
+        paths = [*unnamed_paths(preset), *dead_caches()]
+        files = [file for path in paths for file in (path, *path.rglob("*")) if file.is_file()]
+        total = f"{len(paths)} items, {sum(f.stat().st_size for f in files) / 1e6:,.0f} MB"
+        for path in paths:
+            print(path)
             if remove:
-                remove_folder(folder)
-    if folders:
+                (remove_folder if path.is_dir() else Path.unlink)(path)
+    if paths:
         note(f"Removed {total}." if remove else f"{total}. Add --remove to delete them.")
     else:
         note("The grid names everything in the store.")

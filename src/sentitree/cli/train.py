@@ -12,6 +12,7 @@ from sentitree.cli.options import (
     LabelColumn,
     NoHeader,
     ParserFolder,
+    Plugins,
     TextColumn,
 )
 from sentitree.errors import InputError
@@ -51,6 +52,7 @@ def train(
     encoding: Encoding = "utf-8",
     parser: ParserFolder = None,
     device: Literal["cpu", "cuda"] = "cpu",
+    plugins: Plugins = None,
 ) -> None:
     """Train one model, keep its best epoch on dev, and print its scores as JSON.
 
@@ -64,7 +66,7 @@ def train(
     from sentitree.settings.sources import CONTEXT_PREFIX, EncoderSettings
 
     named = {"depth": depth, "width": width, "dropout": dropout, "epochs": epochs, "seed": seed}
-    settings = _settings(model, named, assignments or [])
+    settings = _settings(model, named, assignments or [], plugins or [])
     data = {
         "train": str(train),
         "dev": dev and str(dev),
@@ -87,7 +89,10 @@ def train(
     print(json.dumps(scores))
 
 
-def _settings(model: str, named: dict[str, Any], assignments: list[str]) -> "ModelSettings":
+def _settings(
+    model: str, named: dict[str, Any], assignments: list[str], plugins: list[Path]
+) -> "ModelSettings":
+    from sentitree.models.plugins import with_plugins
     from sentitree.settings.registry import model_settings
 
     values = {name: value for name, value in named.items() if value is not None}
@@ -98,4 +103,4 @@ def _settings(model: str, named: dict[str, Any], assignments: list[str]) -> "Mod
         if name in values or name == "model":
             raise InputError(f"--set {assignment}: {name} is given twice")
         values[name] = None if value.lower() in ("null", "none") else value
-    return model_settings(model, values, _SOURCE)
+    return model_settings(model, values, _SOURCE, known=with_plugins(plugins))

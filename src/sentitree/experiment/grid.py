@@ -8,11 +8,12 @@ from typing import Any, get_args
 
 from sentitree.errors import InputError
 from sentitree.limits import MAX_GRID_RUNS
-from sentitree.report.results import Family
+from sentitree.report.results import Family, OwnClaim
+from sentitree.settings.claims import comparison_in
 from sentitree.settings.loading import PARAMS
 from sentitree.settings.models import DrnnSettings, LinearSettings, LinearVariant, ModelSettings
 from sentitree.settings.params import DrnnGrid, Params, Sweep
-from sentitree.settings.registry import model_settings
+from sentitree.settings.registry import Models, model_settings
 from sentitree.settings.sources import HUB_PREFIX
 
 _SOURCE = str(PARAMS)
@@ -28,20 +29,28 @@ class Contest:
     seeds: int
     also_seeded: tuple[ModelSettings, ...] = ()  # these get all seeds, whether or not they win
 
+    @property
+    def title(self) -> str:
+        if self.family == "baseline":
+            return self.candidates[0].title or self.name
+        return f"{self.name} (our recipe)" if self.family == "recipe" else self.name
+
     def runs_of(self, candidate: ModelSettings, *, won: bool) -> list[ModelSettings]:
         seeded = won or len(self.candidates) == 1 or candidate in self.also_seeded
         seeds = range(candidate.seed, candidate.seed + (self.seeds if seeded else 1))
         return [candidate.model_copy(update={"seed": seed}) for seed in seeds]
 
 
-def contests(params: Params) -> list[Contest]:
+def contests(params: Params, models: Models) -> list[Contest]:
     _refuse_past_the_limit(_count_runs(params))
     found = list(_drnn(params.drnn)) if params.drnn else []
     if linear := params.linear:
         shared = linear.model_dump(include=set(LinearSettings.model_fields), exclude_unset=True)
-        found += _sweeps("linear", "linear.sweeps", linear.sweeps, linear.seeds, shared)
+        found += _sweeps("linear", "linear.sweeps", linear.sweeps, linear.seeds, shared, models)
     if baselines := params.baselines:
-        found += _sweeps("baseline", "baselines.models", baselines.models, baselines.seeds, {})
+        found += _sweeps(
+            "baseline", "baselines.models", baselines.models, baselines.seeds, {}, models
+        )
     if recipe := params.recipe:
         found.append(Contest("recipe", recipe.name, (recipe.settings,), recipe.seeds))
     return found
@@ -60,18 +69,48 @@ def ablations(params: Params) -> Iterator[tuple[str, ModelSettings]]:
         yield ablation.name, model_settings("drnn", values, _SOURCE, place)
 
 
+def own_claims(params: Params, grid: list[Contest]) -> Iterator[OwnClaim]:
+    """Each side is a row of the tables, by its name or its title."""
+
+    def plain(name: str) -> str:
+        return name.casefold().replace("×", "x").replace(" ", "")
+
+    rows = {plain(n): i for i, each in enumerate(grid) for n in (each.title, each.name)}
+    for index, sentence in enumerate(params.claims):
+        first, relation, second, measure = comparison_in(sentence)
+        place = f"{_SOURCE}: claims[{index}]"
+        for name in (name for name in (first, second) if plain(name) not in rows):
+            names = ", ".join(contest.name for contest in grid)
+            raise InputError(f"{place}: {name} is not in the grid, which has {names:.400}")
+        if rows[plain(first)] == rows[plain(second)]:
+            raise InputError(f"{place} compares {first} with itself")
+        yield OwnClaim(sentence, rows[plain(first)], relation, rows[plain(second)], measure)
+
+
+def with_defaults(params: Params, models: Models) -> dict[str, Any]:
+    """Every setting, in the form of params.yaml. `records` says only where runs came from."""
+    values = params.model_dump(mode="json", exclude={"records"})
+    for sweep in (values["baselines"] or {}).get("models", ()):
+        first = {name: axis[0] for name, axis in _axes(sweep).items()}
+        typed = model_settings(sweep["model"], first, known=models).model_dump(mode="json")
+        # In a sweep a list is an axis, so a setting that is a list needs one around it.
+        sweep |= {k: [v] if isinstance(v, list) else v for k, v in typed.items() if k not in sweep}
+    return values
+
+
 def label(settings: ModelSettings) -> str:
     """A run in a few words, for progress messages."""
     shown = ("depth", "width", "middle", "dropout", "seed")
     values = {name: getattr(settings, name, None) for name in shown}
-    return " ".join([settings.model, *(f"{k}={v:g}" for k, v in values.items() if v is not None)])
+    return " ".join(
+        [settings.model, *(f"{k}={v:g}" for k, v in values.items() if isinstance(v, int | float))]
+    )
 
 
 def _drnn(grid: DrnnGrid) -> Iterator[Contest]:
     shared = grid.model_dump(include=set(DrnnSettings.model_fields))
     favoured = {(point.depth, point.width, point.dropout) for point in grid.also_seeded}
-    shapes = [*(grid.shapes or ()), *product(grid.depth or (), grid.width or ())]
-    for depth, width in dict.fromkeys(shapes):
+    for depth, width in grid.all_shapes:
         candidates = {
             rate: DrnnSettings(**shared | {"depth": depth, "width": width, "dropout": rate})
             for rate in sorted(grid.dropout)
@@ -81,7 +120,12 @@ def _drnn(grid: DrnnGrid) -> Iterator[Contest]:
 
 
 def _sweeps(
-    family: Family, key: str, sweeps: list[Sweep], seeds: int, shared: Mapping[str, Any]
+    family: Family,
+    key: str,
+    sweeps: list[Sweep],
+    seeds: int,
+    shared: Mapping[str, Any],
+    models: Models,
 ) -> list[Contest]:
     """One contest for each model, among the settings of all its sweeps."""
     by_model: dict[str, dict[ModelSettings, None]] = {}
@@ -93,7 +137,7 @@ def _sweeps(
             values = {**shared, **dict(zip(axes, point, strict=True))}
             if sweep["model"].lower() in ("h1l", "h1nl") and "middle" not in sweep:
                 values.pop("middle", None)  # shared, but these have one layer
-            settings = model_settings(sweep["model"], values, _SOURCE, place)
+            settings = model_settings(sweep["model"], values, _SOURCE, place, models)
             if (settings.model in get_args(LinearVariant)) != (family == "linear"):
                 raise InputError(f"{_SOURCE}: {place}: {settings.model} does not belong in {key}")
             by_model.setdefault(settings.model, {})[settings] = None

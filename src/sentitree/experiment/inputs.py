@@ -11,6 +11,7 @@ from sentitree.reading.formats import holds_trees
 from sentitree.settings.data import BUILT_IN
 from sentitree.settings.loading import PARAMS
 from sentitree.settings.params import Params
+from sentitree.settings.registry import MODELS, Models
 from sentitree.settings.sources import HUB_PREFIX
 
 
@@ -20,6 +21,21 @@ class Inputs:
     def __init__(self, params: Params, steps: Steps) -> None:
         self._params, self._steps = params, steps
         self._folders = [_expanded(folder) for folder in params.downloads.folders]
+
+    @cached_property
+    def plugins(self) -> list[Path]:
+        files = [_user_file("plugins", name) for name in self._params.plugins]
+        for file in files:
+            self._steps.content_of(file)  # so that DVC watches it
+        return files
+
+    @cached_property
+    def models(self) -> Models:
+        if not self.plugins:
+            return MODELS
+        from sentitree.models.plugins import with_plugins
+
+        return with_plugins(self.plugins)
 
     @property
     def data_name(self) -> str:

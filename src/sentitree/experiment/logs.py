@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 
 from sentitree.experiment.plan import Plan
+from sentitree.store.keys import KEY
 
 _SESSIONS = Path(".snakemake/log")
 _SESSIONS_KEPT = 30
@@ -47,6 +48,6 @@ def remove_old_sessions() -> None:
 
 def remove_old_logs(plan: Plan) -> None:
     """Those of the jobs that an unfolded plan does not name."""
-    for log in plan.logs.glob("[0-9a-f]" * 16 + ".log"):
+    for log in plan.logs.glob(f"{KEY}.log"):
         if log.stem not in plan.steps.by_key:
             log.unlink(missing_ok=True)

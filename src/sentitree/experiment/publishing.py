@@ -1,5 +1,6 @@
 """Putting the current report and model into results/, under their plain names."""
 
+import re
 import shutil
 from pathlib import Path
 
@@ -9,29 +10,47 @@ from sentitree.experiment.logs import remove_old_logs
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.steps import Step
 from sentitree.progress import note
+from sentitree.report.results import RECORDS
 from sentitree.store.files import atomic_file, file_sha256, remove_partials
 from sentitree.store.folders import MANIFEST, Folder, refuse_foreign_files, remove_folder
 from sentitree.store.keys import key_of
+from sentitree.training.records import RunRecord
 
 _REPORT = "report"
-_OWNED = ("tables", "figures")  # whatever else lies in these folders is removed
+_LEDGER = ".published"  # the names that we wrote, so that no file of the user's is touched
+_OUR_NAME = re.compile(r"((tables|figures)/)?\w[\w.-]*")
+_METRICS = "metrics.json"
+# What release 0.1.0, which kept no ledger, may have written.
+_FIRST_TABLES = (
+    "ablation claims drnn_comparison drnn_depth_width drnn_dropout drnn_neighbors "
+    "drnn_perturbation learning_curves linear_sweeps linear_variants parser phrase_length runs "
+    "timing"
+)
+_FIRST_FIGURES = (
+    "accuracy_by_depth accuracy_by_length accuracy_by_time comparison dropout learning_curves "
+    "linear_sweeps linear_variants perturbation"
+)
 
 
 def steps_to_publish(plan: Plan) -> list[Step]:
     """Every run and report, and what the exported model is made of."""
-    folders = ("parser", "vectors", "runs", "reports")
-    return [step for folder in folders for step in plan.steps_in(folder)]
+    steps = [*plan.steps_in("runs"), *plan.steps_in("reports"), plan.parser_at_hand()]
+    if not plan.committed.in_use:
+        steps += plan.steps_in("vectors")
+    elif exported := plan.exported():
+        steps += plan.steps.by_key[exported.name].needs
+    return [step for step in dict.fromkeys(steps) if step]
 
 
 def is_published(plan: Plan) -> bool:
     if not plan.unfold() or not all(step.output.exists() for step in steps_to_publish(plan)):
         return False
-    report = Folder(plan.report().path, _REPORT)
+    report, parser = Folder(plan.report().path, _REPORT), plan.parser_at_hand()
     return (
-        not _leftovers(plan.results, report)
+        _ours(plan.results) == _listed(report)
         and not _outdated(plan.results, report)
         and _text_of(_receipt_path(plan)) == _receipt(plan)
-        and _text_of(_current_parser(plan)) == (plan.parser.key if plan.parser else None)
+        and _text_of(_current_parser(plan)) == (parser.key if parser else None)
     )
 
 
@@ -41,7 +60,7 @@ def publish(plan: Plan) -> None:
             "the store has no report for today's params.yaml, data and code. If they changed "
             "while the pipeline ran, run it again: finished work is kept"
         )
-    with job_lock(plan, "publish"):
+    with job_lock("publish"):
         _copy_report(Folder(plan.report().path, _REPORT), plan.results)
         _export_best_run(plan)
         with atomic_file(_receipt_path(plan)) as partial:
@@ -53,31 +72,73 @@ def publish(plan: Plan) -> None:
 def _copy_report(report: Folder, results: Path) -> None:
     for name in report.names:  # all are checked before any is copied
         report.file(name)
-    for folder in _OWNED:  # DVC wants both, even where every run diverged
+    ours, listed, outdated = _ours(results), _listed(report), _outdated(results, report)
+    for name in (name for name in outdated if name in listed - ours and (results / name).exists()):
+        raise InputError(
+            f"{results / name} is not the pipeline's, which would write over it; move it away and "
+            "run again. Finished work is kept"
+        )
+    for folder in ("tables", "figures"):  # DVC wants both, even where every run diverged
         (results / folder).mkdir(parents=True, exist_ok=True)
-    for name in _outdated(results, report):
+    _write_ledger(results, ours | listed)
+    for name in outdated:
         remove_partials(results / name)
         with atomic_file(results / name) as partial:
             shutil.copyfile(report.file(name), partial)
-    for leftover in _leftovers(results, report):
-        leftover.unlink()
+    for name in ours - listed:
+        (results / name).unlink(missing_ok=True)
+    _write_ledger(results, listed)
+
+
+def _listed(report: Folder) -> set[str]:
+    """All but the records, which only `prune` removes: a study in parts needs its earlier ones."""
+    return {name for name in report.names if not name.startswith(f"{RECORDS}/")}
+
+
+def _ours(results: Path) -> set[str]:
+    if (ledger := _text_of(results / _LEDGER)) is not None:
+        return set(filter(_OUR_NAME.fullmatch, ledger.split()))
+    if not re.match(
+        r'{\s*"data":.*\s*"vectors":.*\s*"preset":', _text_of(results / _METRICS) or ""
+    ):
+        return set()
+    tables = (f"tables/{name}.csv" for name in _FIRST_TABLES.split())
+    figures = (f"figures/{name}.png" for name in _FIRST_FIGURES.split())
+    return {"README.md", "report.html", _METRICS, *tables, *figures}
+
+
+def _write_ledger(results: Path, names: set[str]) -> None:
+    with atomic_file(results / _LEDGER) as partial:
+        partial.write_text("".join(f"{name}\n" for name in sorted(names)), newline="\n")
 
 
 def _export_best_run(plan: Plan) -> None:
     from sentitree.predict.export import export_model
 
-    model = plan.results / "model"
+    model, parser, best = plan.results / "model", plan.parser_at_hand(), plan.best_run()
     refuse_foreign_files(model, "model")
     remove_partials(model)
     if exported := plan.exported():
-        export_model(exported, model, plan.parser.path if plan.parser else None)
-    elif model.exists():
+        export_model(exported, model, parser.path if parser else None)
+        if plan.parser and not parser:
+            note(
+                f"{model} has no parser yet, so it reads only trees; the target `parser` trains it"
+            )
+    elif best:
+        note(f"{model} is left out: the best run is reused from its record, which has no weights")
+    if not exported and (model / MANIFEST).exists() and not (best and _is_same_run(model, best)):
         remove_folder(model)
-    if plan.parser:
+    if parser:
         with atomic_file(_current_parser(plan)) as partial:
-            partial.write_text(plan.parser.key)
+            partial.write_text(parser.key)
     else:
         _current_parser(plan).unlink(missing_ok=True)
+
+
+def _is_same_run(model: Path, record: Path) -> bool:
+    stored, run = Folder(model, "model").json("model.json"), RunRecord.read(record)
+    settings = run.settings.model_dump().items()
+    return stored["scores"] == run.scores and settings <= stored["settings"].items()
 
 
 def _text_of(path: Path) -> str | None:
@@ -91,11 +152,6 @@ def _outdated(results: Path, report: Folder) -> list[str]:
         if not (results / name).is_file()
         or (results / name).read_bytes() != report.file(name).read_bytes()
     ]
-
-
-def _leftovers(results: Path, report: Folder) -> list[Path]:
-    files = (file for folder in _OWNED for file in (results / folder).glob("*"))
-    return [f for f in files if f.is_file() and f.relative_to(results).as_posix() not in report]
 
 
 def _current_parser(plan: Plan) -> Path:

@@ -11,7 +11,7 @@ from typing import Any
 from sentitree.settings.registry import MODELS
 from sentitree.store.files import file_sha256
 from sentitree.store.keys import PACKAGE, code_key, key_of
-from sentitree.store.revisions import revision, unit_of
+from sentitree.store.revisions import model_revision, revision
 
 CHOICES = "runs/choices"
 # These cannot change a result. A download is known by its checksum, wherever it comes from.
@@ -25,6 +25,7 @@ class Stage:
     function: str  # "module:name", called with the arguments and `output`
     unit: str | None = None  # of the revisions lock; without one, any edit makes new keys
     name: str = ""  # in keys, where it is not the verb. It is only a name, and must never change.
+    initial: str = ""  # its keys' first digit, which tells the rules of one folder apart
 
     def resolve(self) -> Callable[..., Any]:
         return pkgutil.resolve_name(f"sentitree.{self.function}")
@@ -34,11 +35,12 @@ class Stage:
         keyed: dict[str, Any] = {
             name: None if name in _UNKEYED else value for name, value in arguments.items()
         }
+        keyed.pop("plugins", None)  # a run's key has its plug-in's code
         unit, also = self.unit, []
         if "remote" in arguments:
             also = [arguments["remote"].sha256]
         elif self is TRAIN:
-            also = [revision(unit_of(type(keyed["settings"])))]
+            also = [model_revision(keyed["settings"])]
         elif self is REPORT:  # its templates, which no import names
             files = (f for part in ("report", "draw") for f in sorted((PACKAGE / part).rglob("*")))
             also = [file_sha256(f) for f in files if f.suffix in {".css", ".j2", ".js"}]
@@ -52,7 +54,7 @@ class Stage:
             unit = "text files" if keyed["parser"] else unit
         code = revision(unit) if unit else code_key(f"sentitree.{self.function.partition(':')[0]}")
         name = f"sentitree.stages.{self.name}" if self.name else self.verb
-        return key_of(name, code, also, describe(keyed))
+        return self.initial + key_of(name, code, also, describe(keyed))[len(self.initial) :]
 
 
 TREEBANK = Stage(
@@ -83,6 +85,17 @@ SUBSET = Stage(
 )
 TRAIN = Stage("train", "runs", "training.run:train_run", "train", "train:train_run")
 CHOOSE = Stage("choose", CHOICES, "experiment.choice:choose_on_dev")
-ANALYSES = Stage("analyses", "reports", "analysis.states:write_analyses")
-PARSER_TABLE = Stage("parser-table", "reports", "analysis.parser_table:build_parser_table")
-REPORT = Stage("report", "reports", "report.build:build_report")
+ANALYSES = Stage("analyses", "reports", "analysis.states:write_analyses", "analyses", initial="a")
+PARSER_TABLE = Stage(
+    "parser-table",
+    "reports",
+    "analysis.parser_table:build_parser_table",
+    "parser table",
+    initial="b",
+)
+COLLECT = Stage("collect", "reports", "experiment.collecting:collect_records", initial="c")
+REPORT = Stage("report", "reports", "report.build:build_report", initial="d")
+# All but the two that read the whole grid, which `sentitree stage run` finds in the plan.
+COMMANDS = [
+    v for v in list(globals().values()) if isinstance(v, Stage) and v not in (CHOOSE, COLLECT)
+]

@@ -16,6 +16,7 @@ from sentitree.store.folders import refuse_foreign_files, reserved
 from sentitree.training.metrics import Scores
 from sentitree.training.run import train_run
 from sentitree.training.stored import KIND, VECTORS, StoredModel
+from sentitree.training.trial import try_plugin
 
 
 def train_standalone(
@@ -29,6 +30,7 @@ def train_standalone(
 ) -> dict[str, Scores]:
     """Returns the scores by split: none, and no folder, if the first epoch diverged."""
     refuse_foreign_files(output, KIND)
+    try_plugin(settings)
     if parser is not None:
         open_parser_folder(parser)
     scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoints")

@@ -1,5 +1,6 @@
 """A step: one call of a stage's function, which writes one folder of the store."""
 
+import inspect
 from dataclasses import dataclass, fields, is_dataclass
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from sentitree.experiment.stages import Stage
 from sentitree.store.files import atomic_file, file_sha256
 from sentitree.store.folders import DOWNLOAD, MANIFEST, Folder
 from sentitree.store.keys import key_of
+from sentitree.store.records import is_record
 from sentitree.store.revisions import keyed_values
 
 
@@ -35,7 +37,9 @@ class Step:
         for value in self.arguments.values():
             if isinstance(value, Path) and value.parent in needed:
                 Folder(value.parent, DOWNLOAD).file(value.name)
-        self.stage.resolve()(**self.arguments, output=self.path)
+        function = self.stage.resolve()
+        taken = inspect.signature(function).parameters  # `plugins` may only serve to type settings
+        function(**{k: v for k, v in self.arguments.items() if k in taken}, output=self.path)
 
 
 class Steps:
@@ -52,6 +56,10 @@ class Steps:
         step = Step(label, stage, arguments, self.store / stage.folder / key, tuple(needs))
         return self.by_key.setdefault(key, step)
 
+    def assume(self, folder: Path) -> None:
+        """Count a stored folder by its key, although the step that made it is not known."""
+        self.by_key[folder.name] = Step(folder.name, Stage("", "", ""), {}, folder, ())
+
     def content_of(self, user_file: Path) -> str:
         if user_file not in self.user_files:
             self.user_files[user_file] = self._sha256(user_file)
@@ -64,7 +72,7 @@ class Steps:
                 if (step := self.by_key.get(folder.name)) and step.path == folder:
                     needs[step] = None
                     return [step.key, member]
-            return self.content_of(value)
+            return self._sha256(value) if is_record(value) else self.content_of(value)
         if isinstance(value, BaseModel):
             return keyed_values(value)
         if is_dataclass(value):

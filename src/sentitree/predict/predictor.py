@@ -41,14 +41,20 @@ class Predictor:
         ]
 
 
-def load(path: str | os.PathLike[str], parser: str | os.PathLike[str] | None = None) -> Predictor:
+def load(
+    path: str | os.PathLike[str],
+    parser: str | os.PathLike[str] | None = None,
+    plugins: Iterable[str | os.PathLike[str]] = (),
+) -> Predictor:
     """Open a model folder. `parser`, a parser or a model that has one, replaces its own.
 
+    `plugins` are Python files with models of your own. They are run; the folder holds no code.
     Raises ValueError, here or from `predict`, for a damaged folder or bad input.
     """
-    scorer = RowScorer(Path(path), None if parser is None else Path(parser))
+    files = [Path(file) for file in ([plugins] if isinstance(plugins, str | Path) else plugins)]
+    scorer = RowScorer(Path(path), None if parser is None else Path(parser), files)
     arguments = {"path": Path(path).absolute(), "parser": parser and Path(parser).absolute()}
-    return Predictor(scorer, arguments)
+    return Predictor(scorer, arguments | {"plugins": [file.absolute() for file in files]})
 
 
 def _load_again(arguments: dict[str, Any], checksums: list[str]) -> Predictor:

@@ -34,8 +34,8 @@ class ScoredTree:
 
 
 class RowScorer:
-    def __init__(self, model: Path, parser: Path | None) -> None:
-        self._model = StoredModel(model).load()
+    def __init__(self, model: Path, parser: Path | None, plugins: Sequence[Path] = ()) -> None:
+        self._model = StoredModel(model, plugins).load()
         self._reader = TextReader(model, parser)
         self.classes = self._model.classes
         self._lock = threading.Lock()  # the model and the parser each work in one block of memory

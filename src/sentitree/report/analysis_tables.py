@@ -1,41 +1,32 @@
 """Tables that other stages computed: Figure 3's numbers, Table 2 and the parser's."""
 
-from decimal import Decimal
-from pathlib import Path
+from pandas import DataFrame
 
-from pandas import DataFrame, read_csv
-
-from sentitree.analysis.states import KIND, NEIGHBORS, PERTURBATION
+from sentitree.analysis.records import AnalysesRecord, ParserRecord
 from sentitree.report import published
-from sentitree.report.study import Study
+from sentitree.report.study import NO_PRETRAINED_VECTORS, Study
 from sentitree.report.table import Row, fixed, noted
-from sentitree.store.folders import Folder
-from sentitree.training.stored import StoredModel
+from sentitree.training.records import RunRecord
 
 _ORIGIN = ("shape", "dropout", "seed", "vectors")
 
 
-def _read(file: Path) -> DataFrame:
-    return read_csv(file, dtype=object, na_filter=False)  # a phrase may be "null"
-
-
-def _stored_rows(study: Study, file: str) -> list[Row]:
-    """The file's rows, each with the run that made it."""
+def _stored_rows(study: Study, part: str) -> list[Row]:
+    """The rows of one part of the analyses, each with the run that made it."""
     if study.results.analyses is None or study.results.analysed is None:
         return []
-    settings = StoredModel(study.results.analysed).settings
+    settings = RunRecord.read(study.folder / study.results.analysed).settings
     origin = settings.model_dump(include={"depth", "width", "dropout", "seed"})
     origin["shape"] = f"{origin['depth']}×{origin['width']}"
     origin["vectors"] = study.vectors_of(settings)
-    rows = _read(Folder(study.results.analyses, KIND).file(file)).to_dict("records")
-    return [row | origin | {"layer": int(row["layer"])} for row in rows]
+    analyses = AnalysesRecord.read(study.folder / study.results.analyses)
+    return [row | origin for row in getattr(analyses, part)]
 
 
 def perturbation(study: Study) -> DataFrame:
     columns = ("word", "replacement", "layer", "node", "phrase", "change", *_ORIGIN)
     rows = [
-        row | {"node": int(row["node"]), "change": fixed(float(row["change"]), 3)}
-        for row in _stored_rows(study, PERTURBATION)
+        row | {"change": fixed(row["change"], 3)} for row in _stored_rows(study, "perturbation")
     ]
     return study.table(columns, rows)
 
@@ -43,9 +34,8 @@ def perturbation(study: Study) -> DataFrame:
 def neighbors(study: Study) -> DataFrame:
     columns = ("query", "layer", "rank", "phrase", "distance", "published_phrase", *_ORIGIN, "note")
     rows = []
-    for row in _stored_rows(study, NEIGHBORS):
-        row |= {"rank": int(row["rank"]), "distance": fixed(float(row["distance"]), 3)}
-        row["note"] = [row["note"]] if row["note"] else []
+    for row in _stored_rows(study, "neighbors"):
+        row["distance"] = fixed(row["distance"], 3)
         printed = published.NEIGHBORS.get((row["query"], row["layer"]), ())
         if row["rank"] <= len(printed):
             row["published_phrase"] = printed[row["rank"] - 1]
@@ -55,8 +45,17 @@ def neighbors(study: Study) -> DataFrame:
     return study.table(columns, rows)
 
 
-def parser(file: Path) -> DataFrame:
-    """The parser's table, typed for the pages. Its file is copied as it is."""
-    table = _read(file)
-    scores = table.filter(regex="^(dev|test)_").map(lambda cell: Decimal(cell) if cell else None)
-    return table.assign(**scores, note=[note.split("; ") if note else [] for note in table.note])
+def parser(study: Study) -> DataFrame:
+    if study.results.parser_table is None or study.results.exported is None:
+        return DataFrame()
+    settings = RunRecord.read(study.folder / study.results.exported).settings
+    titles = {each.name: each.title for each in study.family("baseline").values()}
+    origin: Row = {"model": (published.TITLES | titles).get(settings.model, settings.model)}
+    origin |= {"seeds": 1, "vectors": study.vectors}
+    rows: list[Row] = ParserRecord.read(study.folder / study.results.parser_table).rows
+    scores = [column for column in rows[0] if column.startswith(("dev_", "test_"))]
+    for row in rows:
+        row |= origin | {column: fixed(row[column]) for column in scores}
+        if study.vectors_of(settings) == NO_PRETRAINED_VECTORS:
+            row |= {"vectors": "", "note": [*row["note"], "the model reads no pretrained vectors"]}
+    return study.table(["trees", *scores, *origin, "note"], rows)

@@ -1,11 +1,11 @@
-"""From stored runs to the results folder. docs/results.md describes every file."""
+"""From records to the results folder. docs/results.md describes every file."""
 
-import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 from pandas import DataFrame
+from pydantic import TypeAdapter
 
 from sentitree.report import (
     analysis_tables,
@@ -19,7 +19,7 @@ from sentitree.report.claims import claims
 from sentitree.report.findings import findings, time_findings
 from sentitree.report.markdown import readme
 from sentitree.report.page import report_page
-from sentitree.report.results import Results
+from sentitree.report.results import RECORDS_KIND, STUDY, Results
 from sentitree.report.sections import views
 from sentitree.report.sheet import Picture, house_style
 from sentitree.report.study import Study
@@ -43,6 +43,7 @@ _TABLES = {
     "learning_curves": run_tables.learning_curves,
     "phrase_length": run_tables.phrase_length,
     "timing": run_tables.timing,
+    "parser": analysis_tables.parser,
 }
 _FIGURES = {
     "drnn_depth_width": drnn_figures.accuracy_by_depth,
@@ -57,24 +58,24 @@ _FIGURES = {
 }
 
 
-def build_report(results: Results, output: Path) -> None:
+def build_report(records: Path, output: Path) -> None:
+    """Make tables, figures and the report from a stored set of records, and keep those beside."""
+    stored = Folder(records, RECORDS_KIND)
     with write_folder(output, "report") as folder:
-        write_report(results, folder)
+        stored.copy_into(folder)
+        results = TypeAdapter(Results).validate_json((folder / STUDY).read_bytes())
+        (folder / STUDY).unlink()
+        write_report(Study(folder, results), folder)
 
 
-def write_report(results: Results, folder: Path) -> None:
+def write_report(study: Study, folder: Path) -> None:
     """Fill `folder` with tables/, figures/, metrics.json, report.html and README.md."""
-    study = Study(results)
     for name in ("tables", "figures"):
         (folder / name).mkdir(parents=True, exist_ok=True)
 
     tables = make_tables(study)
     for name, table in tables.items():
         write_csv(table, folder / "tables" / f"{name}.csv")
-    if results.parser_table is not None:
-        file = Folder(results.parser_table, "parser table").file("parser.csv")
-        shutil.copyfile(file, folder / "tables" / file.name)
-        tables["parser"] = analysis_tables.parser(file)
 
     pictures = _draw(study, tables)
     for picture in pictures.values():

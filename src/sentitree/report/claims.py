@@ -1,6 +1,8 @@
-"""The two papers' claims, each put to a paired bootstrap on the test split."""
+"""The two papers' claims and the user's own, each put to a paired bootstrap on the test split."""
 
+from collections.abc import Callable
 from decimal import Decimal
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -8,7 +10,7 @@ from pandas import DataFrame
 
 from sentitree.analysis.bootstrap import Bootstrap, accuracy, verdict_on_beats, verdict_on_equals
 from sentitree.report import published
-from sentitree.report.study import Setting, Study, divergence_notes
+from sentitree.report.study import MEASURE_NAMES, Setting, Study, divergence_notes
 from sentitree.report.table import Row, cell_text, fixed, noted
 
 _WITH_DROPOUT = f"{published.DROPOUT_SHAPE} with dropout"
@@ -16,6 +18,7 @@ _WITHOUT_DROPOUT = f"{published.DROPOUT_SHAPE} without dropout"
 _NARROW_WIDTH = 10
 _NARROW = f"h1L at d = {_NARROW_WIDTH}"
 _THRESHOLD = "80%"
+OWN = "your own"  # in place of a paper
 
 
 class Pair(NamedTuple):
@@ -63,17 +66,18 @@ _COLUMNS = (
 
 
 def claims(study: Study) -> DataFrame:
-    """One row for each pair that the grid has."""
-    if not (study.has_published or study.is_synthetic) or "test" not in study.splits:
-        return DataFrame()
+    """One row for each of the papers' pairs that the grid has, and then the user's."""
     sides = _sides(study)
     # The threshold is a figure of the treebank, and means nothing on other data.
     known = {*sides, _THRESHOLD} if study.has_published else set(sides)
-    pairs = [pair for pair in PAIRS if pair.first in known and pair.second in known]
-    if not pairs:
-        return DataFrame()
-    bootstrap = Bootstrap(len(study.splits["test"]))
-    return study.table(_COLUMNS, [_judge(study, bootstrap, p, sides) for p in pairs])
+    applies = (study.has_published or study.is_synthetic) and "test" in study.splits
+    cases = [(p, sides) for p in PAIRS if applies and p.first in known and p.second in known]
+    for own in study.results.claims:
+        first, second = study.contenders[own.first], study.contenders[own.second]
+        pair = Pair(OWN, own.sentence, first.title, second.title, own.measure, own.relation)
+        cases.append((pair, {first.title: first.shown, second.title: second.shown}))
+    bootstrap = cache(lambda: Bootstrap(study.splits["test"]))
+    return study.table(_COLUMNS, [_judge(study, bootstrap, *case) for case in cases])
 
 
 def _sides(study: Study) -> dict[str, Setting]:
@@ -94,19 +98,25 @@ def _sides(study: Study) -> dict[str, Setting]:
     return sides
 
 
-def _judge(study: Study, bootstrap: Bootstrap, pair: Pair, sides: dict[str, Setting]) -> Row:
+def _judge(
+    study: Study, bootstrap: Callable[[], Bootstrap], pair: Pair, sides: dict[str, Setting]
+) -> Row:
     compared = {
         key: sides[name] for key in ("first", "second") if (name := getattr(pair, key)) in sides
     }
     row: Row = {**pair._asdict(), "note": []}
     row["second"] = published.TITLES.get(pair.second, pair.second)
     row["vectors"] = cell_text([study.vectors_of(side.settings) for side in compared.values()])
-    row["published_difference"] = _published_difference(pair)
+    row["published_difference"] = None if pair.paper == OWN else _published_difference(pair)
     for key, side in compared.items():
         row[f"{key}_seeds"] = len(side.scored)
         row["note"] += [f"{row[key]}: {note}" for note in divergence_notes(side.runs)]
     if not all(side.scored for side in compared.values()):
         return row
+    if compared["first"].mean("test", pair.measure) is None:
+        return noted(
+            row, f"the data give no {MEASURE_NAMES[pair.measure]} accuracy on a test split"
+        )
 
     tallies = {
         key: np.stack([study.tallies(run)[pair.measure] for run in side.scored])
@@ -114,7 +124,7 @@ def _judge(study: Study, bootstrap: Bootstrap, pair: Pair, sides: dict[str, Sett
     }
     row |= {f"{key}_accuracy": fixed(accuracy(counts)) for key, counts in tallies.items()}
     threshold = float(_THRESHOLD.removesuffix("%"))
-    difference = bootstrap.difference(tallies["first"], tallies.get("second", threshold))
+    difference = bootstrap().difference(tallies["first"], tallies.get("second", threshold))
     row |= dict(zip(("difference", "low", "high"), map(fixed, difference), strict=True))
     judge = verdict_on_beats if pair.relation == "beats" else verdict_on_equals
     row["verdict"] = judge(row["low"], row["high"])  # as printed, so that a reader can check it

@@ -127,7 +127,7 @@ def _ensemble_row(study: Study, recipe: Contender) -> Row:
     row = {"model": recipe.title + ENSEMBLE, "seeds": seeds}
     row["vectors"] = study.vectors_of(recipe.shown.settings)
     if study.ensemble is None:
-        return noted(row, "an ensemble needs two seeds or more")
+        return noted(row, study.why_no_ensemble)
     row["parameters"] = seeds * recipe.shown.runs[0].parameters
     row |= study.accuracy_cells([study.ensemble], [c for c in _COMPARISON if c[-3:] != "_sd"])
     return noted(row, "one model, the mean of its seeds' probabilities, so no standard deviation")
@@ -155,7 +155,7 @@ def ablation(study: Study) -> DataFrame:
     row = {"change": "ensemble of seeds", "seeds": len(recipe.shown.scored)}
     row["vectors"] = study.vectors_of(first.settings)
     if study.ensemble is None:
-        rows.append(noted(row, "an ensemble needs two seeds or more"))
+        rows.append(noted(row, study.why_no_ensemble))
     else:
         row |= study.accuracy_cells([study.ensemble], _ABLATION)
         for measure in ("root", "all"):

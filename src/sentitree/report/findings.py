@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 from pandas import DataFrame, Series
 
-from sentitree.report.claims import PAIRS
+from sentitree.report.claims import OWN, PAIRS
 from sentitree.report.drnn_tables import ENSEMBLE
 from sentitree.report.results import Family
 from sentitree.report.study import MEASURE_NAMES, Study
+from sentitree.report.table import cell_text
 
 Tables = Mapping[str, DataFrame]
 FAR_FROM_PUBLISHED = 2  # points
@@ -74,6 +75,15 @@ def _best_models(study: Study, tables: Tables) -> Iterator[Finding]:
 
 def _claims(study: Study, tables: Tables) -> Iterator[Finding]:
     if (rows := tables.get("claims")) is None:
+        return
+    own, rows = rows[rows.paper == OWN], rows[rows.paper != OWN]
+    for row in own.to_dict("records"):
+        if row["verdict"] is None:
+            outcome = f"no verdict ({cell_text(row['note'])})"
+        else:
+            outcome = "{verdict}, at {difference:+} points ({low:+} to {high:+})".format_map(row)
+        yield Finding("Your claim", f"“{row['claim']}”: {outcome}.")
+    if rows.empty:
         return
     verdicts = Counter(rows.verdict)
     text = (
@@ -154,8 +164,7 @@ def _divergence(study: Study, tables: Tables) -> Iterator[Finding]:
 
 def _noise(study: Study, tables: Tables) -> Iterator[Finding]:
     scores = sorted(tables["runs"][f"{study.split}_root"].dropna())
-    bank = study.splits[study.split]
-    sentences = int((bank.label[bank.roots] >= 0).sum())
+    sentences = sum(label >= 0 for label in study.trees.gold[study.split].root)
     if scores and 0 < (median := float(scores[len(scores) // 2])) < 100:
         error = math.sqrt(median * (100 - median) / sentences)
         text = (

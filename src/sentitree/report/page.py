@@ -20,7 +20,7 @@ def report_page(
     pictures: Mapping[str, Picture],
 ) -> str:
     model, picked = examples(study)
-    classes = study.splits["dev"].classes
+    classes = study.trees.classes
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("sentitree.report", "."),
         autoescape=True,

@@ -1,20 +1,18 @@
-"""What the report is told: which stored runs play which part."""
+"""What the report is told: which records play which part."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from sentitree.settings.models import ModelSettings
-
 Family = Literal["drnn", "linear", "baseline", "recipe"]
+# One setting of one model: a run for each of its seeds, in their order.
+Point = tuple[Path, ...]
 
-
-@dataclass(frozen=True)
-class Point:
-    """One setting of one model, with a stored run for each of its seeds."""
-
-    settings: ModelSettings  # of the first seed
-    runs: tuple[Path, ...]  # in seed order
+RECORDS_KIND = "set of records"
+STUDY = "study.json"  # a `Results`, whose paths are relative to its folder
+RECORDS = "records"
+SETTINGS = "settings.yaml"
+ENSEMBLE = "the ensemble"  # in `left_out`
 
 
 @dataclass(frozen=True)
@@ -23,19 +21,36 @@ class Entry:
 
     family: Family
     name: str  # "4×174", "h1L", "rntn", or the recipe's name
+    title: str
     candidates: tuple[Point, ...]
-    chosen: Point | None  # one of the candidates; None where all diverged at once
+    chosen: int | None  # among the candidates; None where all diverged at once
+
+
+@dataclass(frozen=True)
+class OwnClaim:
+    sentence: str
+    first: int  # among the entries
+    relation: str
+    second: int
+    measure: str
 
 
 @dataclass(frozen=True)
 class Results:
+    """Each path is a record. In the plan it may be the stored folder to take one from."""
+
     data: str  # "sst", "demo", or the name of the user's training file
     vectors: str  # the source, as params.yaml names it
     preset: str | None
-    trees: Path  # for `load_splits`
+    trees: Path
     entries: tuple[Entry, ...]  # in the order of params.yaml
-    ablations: tuple[tuple[str, Point], ...]  # named changes to the recipe, one seed each
-    analysed: Path | None  # the run behind Figure 3 and Table 2
-    analyses: Path | None  # the stored folder with those two tables
-    exported: Path | None  # the run with the best dev root accuracy
-    parser_table: Path | None  # the stored folder with parser.csv
+    ablations: tuple[tuple[str, Point], ...] = ()  # named changes to the recipe, one seed each
+    claims: tuple[OwnClaim, ...] = ()
+    ensemble: Path | Point | None = None  # of the recipe's seeds; in the plan it may be those runs
+    analysed: Path | None = None  # the run behind Figure 3 and Table 2
+    analyses: Path | None = None  # those two tables
+    exported: Path | None = None  # the run with the best dev root accuracy
+    examples: Path | None = None  # a few sentences as that run reads them
+    parser_table: Path | None = None
+    reused: int = 0  # how many of the runs come from earlier records
+    left_out: tuple[str, ...] = ()  # what would need the weights of those, or the parser

@@ -6,14 +6,12 @@ from statistics import fmean, median, stdev
 import numpy as np
 from pandas import DataFrame
 
-from sentitree.data.treebank import NO_LABEL
 from sentitree.report.study import ONE_SEED, Contender, Setting, Study, divergence_notes
 from sentitree.report.table import Row, cell_text, fixed, noted
 from sentitree.training.metrics import MEASURES
-from sentitree.training.stored import StoredModel
+from sentitree.training.records import LENGTH_STARTS, RunRecord
 
 _MAIN_SETTINGS = ("depth", "width", "middle", "dropout", "step")
-_LENGTH_STARTS = (1, 2, 3, 5, 9, 13, 17, 25, 33)
 
 
 def _all_settings(study: Study) -> Iterator[tuple[Row, Setting]]:
@@ -42,11 +40,11 @@ def runs(study: Study) -> DataFrame:
             row["vectors"] = study.vectors_of(run.settings)
             if is_ablation:
                 row = noted(row, "ablations are compared on dev alone")
-            rows.setdefault(run.path.name, row)  # an ablation may be a point of the grid too
+            rows.setdefault(run.key, row)  # an ablation may be a point of the grid too
     return study.table(columns, list(rows.values()))
 
 
-def _run_cells(run: StoredModel) -> Row:
+def _run_cells(run: RunRecord) -> Row:
     settings = run.settings.model_dump(mode="json")
     row = {name: settings.pop(name, None) for name in ("model", *_MAIN_SETTINGS, "seed")}
     spelled = {None: "null", True: "true", False: "false"}
@@ -55,11 +53,11 @@ def _run_cells(run: StoredModel) -> Row:
         for name, value in settings.items()
     )
     return row | {
-        "run": run.path.name,
+        "run": run.key,
         "other_settings": " ".join(others),
         "parameters": run.parameters,
         "status": run.status,
-        "epochs_run": len(run.history()),
+        "epochs_run": len(run.history),
         "best_epoch": run.best_epoch,
     }
 
@@ -82,7 +80,7 @@ def timing(study: Study) -> DataFrame:
     rows = []
     for labels, setting in _all_settings(study):
         times = [_epoch_seconds(run) for run in setting.runs]
-        machines = [run.machine() for run in setting.runs]
+        machines = [run.machine for run in setting.runs]
         to_best = _seconds_to_best(setting)
         row = labels | setting.settings.model_dump(include=set(_MAIN_SETTINGS))
         row |= {
@@ -106,9 +104,9 @@ def _seconds_to_best(setting: Setting) -> float | None:
     return fmean(spent) if spent else None
 
 
-def _epoch_seconds(run: StoredModel) -> list[float]:
+def _epoch_seconds(run: RunRecord) -> list[float]:
     """The first epoch may include compiling the kernel, so it counts as no longer than the rest."""
-    first, *rest = (epoch.train_seconds for epoch in run.history())
+    first, *rest = (epoch.train_seconds for epoch in run.history)
     return [min(first, max(rest, default=first)), *rest]
 
 
@@ -117,7 +115,7 @@ def learning_curves(study: Study) -> DataFrame:
     rows = []
     for each in study.contenders:
         run = each.shown.runs[0]
-        for epoch in run.history():
+        for epoch in run.history:
             notes = ["best epoch on dev"] if epoch.epoch == run.best_epoch else []
             if epoch.loss is None:
                 notes.append("diverged")
@@ -133,11 +131,7 @@ def learning_curves(study: Study) -> DataFrame:
 def phrase_length(study: Study) -> DataFrame:
     """For each family's best on dev, and for Bigram NB, which has no trees."""
     columns = ("name", "split", "words", "phrases", "seeds", "accuracy", "accuracy_sd")
-    bank = study.splits[study.split]
-    labelled = bank.label != NO_LABEL
-    lengths = np.diff(bank.spans[labelled], axis=1)[:, 0]
-    band = np.searchsorted(_LENGTH_STARTS, lengths, side="right") - 1
-    phrases = np.bincount(band)
+    phrases = study.trees.gold[study.split].by_length
     models: list[Contender | None] = [
         study.best_on_dev("drnn"),
         study.best_on_dev("recipe"),
@@ -147,10 +141,7 @@ def phrase_length(study: Study) -> DataFrame:
     ]
     rows = []
     for model in dict.fromkeys(model for model in models if model and model.chosen):
-        right = [
-            np.bincount(band, (run.predictions()[study.split].argmax(1) == bank.label)[labelled])
-            for run in model.shown.scored
-        ]
+        right = [run.answers[study.split].by_length for run in model.shown.scored]
         for index in np.flatnonzero(phrases).tolist():
             values = [float(100 * counts[index] / phrases[index]) for counts in right]
             row: Row = {"name": model.title, "split": study.split, "words": _band_name(index)}
@@ -162,7 +153,7 @@ def phrase_length(study: Study) -> DataFrame:
 
 
 def _band_name(index: int) -> str:
-    first, *later = _LENGTH_STARTS[index:]
+    first, *later = LENGTH_STARTS[index:]
     if not later:
         return f"{first} or more"
     return str(first) if later[0] == first + 1 else f"{first} to {later[0] - 1}"

@@ -251,13 +251,17 @@ def _cell(row: Row, column: str) -> str:
 
 def introduction(study: Study) -> list[str]:
     """What made these results."""
-    sizes = ", ".join(f"{len(bank):,} {name}" for name, bank in study.splits.items())
+    sizes = ", ".join(f"{count:,} {name}" for name, count in study.splits.items())
     data = "the Stanford Sentiment Treebank" if study.has_published else study.data
     facts = [f"Data: {data} ({sizes} sentences).", f"Pretrained vectors: {study.vectors}."]
     if study.has_published and "word2vec-google-news" not in study.vectors:
         facts.append("Irsoy and Cardie used word2vec's Google News vectors.")
     if study.results.preset:
         facts.append(f"Made with the preset “{study.results.preset}”, not the default grid.")
+    if reused := study.results.reused:
+        facts.append(f"{reused:,} of the {study.run_count:,} runs are reused from their records.")
+    if study.results.left_out:
+        facts.append(f"Left out for want of weights: {', '.join(study.results.left_out)}.")
     if study.split == "dev":
         facts.append("There is no test split, so all scores are on dev, which also chose them.")
     return facts

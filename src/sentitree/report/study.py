@@ -1,9 +1,8 @@
-"""The runs of a `Results`, opened, with what every table asks of them."""
+"""The records of a `Results`, opened, with what every table asks of them."""
 
 import statistics
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -11,12 +10,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas import DataFrame
 
-from sentitree.data.splits import load_splits
-from sentitree.report.results import Entry, Family, Point, Results
+from sentitree.report.results import ENSEMBLE, Entry, Family, Point, Results
 from sentitree.report.table import Row, fixed, frame
-from sentitree.settings.models import ModelSettings, PretrainedSettings
-from sentitree.training.metrics import MEASURES, Scores, score, tallies
-from sentitree.training.stored import StoredModel
+from sentitree.training.metrics import MEASURES, Scores
+from sentitree.training.records import DataRecord, EnsembleRecord, RecordedSettings, RunRecord
 
 NOT_RUN = "not in this grid"
 ONE_SEED = "one seed, so no standard deviation"
@@ -32,9 +29,9 @@ _UNDEFINED = {
 class Setting:
     """One setting of one model, with its runs in seed order."""
 
-    def __init__(self, point: Point) -> None:
-        self.settings: Any = point.settings
-        self.runs = [StoredModel(path) for path in point.runs]
+    def __init__(self, folder: Path, point: Point) -> None:
+        self.runs = [RunRecord.read(folder / path) for path in point]
+        self.settings: Any = self.runs[0].settings
         self.scored = [run for run in self.runs if run.best_epoch is not None]
 
     def mean(self, split: str, measure: str) -> float | None:
@@ -57,13 +54,10 @@ class Contender:
     chosen: Setting | None
 
     @classmethod
-    def of(cls, entry: Entry) -> "Contender":
-        candidates = [Setting(point) for point in entry.candidates]
-        chosen = None if entry.chosen is None else candidates[entry.candidates.index(entry.chosen)]
-        title = f"{entry.name} (our recipe)" if entry.family == "recipe" else entry.name
-        if entry.family == "baseline" and entry.name == candidates[0].settings.model:
-            title = candidates[0].settings.title or entry.name
-        return cls(entry.family, entry.name, title, candidates, chosen)
+    def of(cls, folder: Path, entry: Entry) -> "Contender":
+        candidates = [Setting(folder, point) for point in entry.candidates]
+        chosen = None if entry.chosen is None else candidates[entry.chosen]
+        return cls(entry.family, entry.name, entry.title, candidates, chosen)
 
     @property
     def shown(self) -> Setting:
@@ -77,17 +71,27 @@ def accuracies(scores: Sequence[dict[str, Scores]], split: str, measure: str) ->
 
 
 class Study:
-    def __init__(self, results: Results) -> None:
-        self.results = results
-        self.splits = load_splits(results.trees)
+    def __init__(self, folder: Path, results: Results) -> None:
+        """The paths in `results` are relative to `folder`."""
+        self.folder, self.results = folder, results
+        self.trees = DataRecord.read(folder / results.trees)
+        self.splits = self.trees.sentences  # how many each has
         self.split = "test" if "test" in self.splits else "dev"  # what figures and findings show
         self.has_published = results.data == "sst"
         self.is_synthetic = results.data == "demo"
         self.data = _without_folders(results.data)
         self.vectors = _without_folders(results.vectors)
-        self.contenders = [Contender.of(entry) for entry in results.entries]
-        self.ablations = [(name, Setting(point)) for name, point in results.ablations]
-        self._tallies: dict[Path, dict[str, NDArray[np.int64]]] = {}
+        self.contenders = [Contender.of(folder, entry) for entry in results.entries]
+        self.ablations = [(name, Setting(folder, point)) for name, point in results.ablations]
+        # The scores of the mean of the recipe's probabilities, given two seeds or more.
+        self.ensemble: dict[str, Scores] | None = None
+        if isinstance(results.ensemble, Path):
+            self.ensemble = EnsembleRecord.read(folder / results.ensemble).scores
+
+    @property
+    def run_count(self) -> int:
+        points = [point for entry in self.results.entries for point in entry.candidates]
+        return len(set().union(*points, *(point for _, point in self.results.ablations)))
 
     def family(self, family: Family) -> dict[str, Contender]:
         return {each.name: each for each in self.contenders if each.family == family}
@@ -96,27 +100,18 @@ class Study:
         trained = [each for each in self.family(family).values() if each.chosen]
         return max(trained, key=lambda each: each.shown.mean("dev", measure) or 0, default=None)
 
-    def vectors_of(self, settings: ModelSettings) -> str:
-        return self.vectors if isinstance(settings, PretrainedSettings) else NO_PRETRAINED_VECTORS
+    def vectors_of(self, settings: RecordedSettings) -> str:
+        return self.vectors if hasattr(settings, "vector_dimensions") else NO_PRETRAINED_VECTORS
 
-    def tallies(self, run: StoredModel) -> dict[str, NDArray[np.int64]]:
-        """By test sentence. These are kept, and the far larger predictions are not."""
-        if run.path not in self._tallies:
-            self._tallies[run.path] = tallies(self.splits["test"], run.predictions()["test"])
-        return self._tallies[run.path]
+    def tallies(self, run: RunRecord) -> dict[str, NDArray[np.int64]]:
+        """By test sentence."""
+        return run.answers["test"].tallies(self.trees, "test")
 
-    @cached_property
-    def ensemble(self) -> dict[str, Scores] | None:
-        """The scores of the mean of the recipe's probabilities, given two seeds or more."""
-        recipe = self.best_on_dev("recipe")
-        if recipe is None or len(recipe.shown.scored) < 2:
-            return None
-        totals: dict[str, Any] = {}
-        for run in recipe.shown.scored:
-            for split, probabilities in run.predictions().items():
-                totals[split] = totals.get(split, 0) + probabilities.astype(np.float64)
-        seeds = len(recipe.shown.scored)
-        return {split: score(self.splits[split], total / seeds) for split, total in totals.items()}
+    @property
+    def why_no_ensemble(self) -> str:
+        if ENSEMBLE in self.results.left_out:
+            return "an ensemble needs the weights of its runs, and some are reused from records"
+        return "an ensemble needs two seeds or more"
 
     def table(self, columns: Sequence[str], rows: Sequence[Row]) -> DataFrame:
         """A table that has its `published` columns only where our data are the papers'."""
@@ -157,7 +152,7 @@ class Study:
         return row
 
 
-def divergence_notes(runs: Sequence[StoredModel]) -> list[str]:
+def divergence_notes(runs: Sequence[RunRecord]) -> list[str]:
     def share(count: int) -> str:
         return "" if len(runs) == 1 else f"{count} of {len(runs)} seeds "
 

@@ -27,6 +27,7 @@ Rate = Annotated[float, Field(ge=0, lt=1), _Number]
 Positive = Annotated[float, Field(gt=0), _Number]
 NonNegative = Annotated[float, Field(ge=0), _Number]
 OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(_as_list)]
+AnyNumber = Annotated[list[Item], BeforeValidator(lambda v: [] if v is None else _as_list(v))]
 
 
 class Section(BaseModel):

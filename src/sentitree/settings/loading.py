@@ -1,6 +1,7 @@
 """Reading params.yaml, with a preset and the command line's overrides laid over it."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -9,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from sentitree.errors import InputError
 from sentitree.settings.base import validate
-from sentitree.settings.params import Params
+from sentitree.settings.params import DrnnGrid, Params
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
@@ -24,20 +25,50 @@ _RESERVED = {
     "tables",
     "figures",
     "model",
+    "records",
 }
 
 
 def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Params:
+    source, values, _ = _layers(preset, overrides)[-1]
+    return validate(Params, values, source)
+
+
+def unseeded_points(preset: str | None, overrides: Mapping[str, Any] | None) -> list[str]:
+    """A warning for each point of also_seeded that is outside the grid it was written for.
+
+    So a preset with a smaller grid need not repeat the list.
+    """
+    for source, values, own in reversed(_layers(preset, overrides)):
+        if isinstance(own.get("drnn"), Mapping) and "also_seeded" in own["drnn"]:
+            with suppress(InputError):  # a later layer puts it right
+                grid = validate(DrnnGrid, values["drnn"], source)
+                return [
+                    f"{source}: drnn.also_seeded[{index}] is {p.depth}×{p.width} at dropout "
+                    f"{p.dropout:g}, which is not in the grid; add it there, or remove it here"
+                    for index, p in enumerate(grid.also_seeded)
+                    if (p.depth, p.width) not in grid.all_shapes or p.dropout not in grid.dropout
+                ]
+    return []
+
+
+def _layers(
+    preset: str | None, overrides: Mapping[str, Any] | None
+) -> list[tuple[str, dict[str, Any], dict[str, Any]]]:
+    """For params.yaml and each layer over it: a name, the values up to there, and its own."""
     values, source = _read(PARAMS), str(PARAMS)
+    layers, over = [(source, values, values)], {}
     if preset is not None:
         known = sorted({path.stem for path in PRESETS.glob("*.yaml")} - _RESERVED)
         if preset not in known:
             raise InputError(f"{preset} is not a preset; {PRESETS} has {', '.join(known)}")
-        values = _overlay(values, _read(PRESETS / f"{preset}.yaml"))
-        source += f" with {PRESETS / preset}.yaml"
+        over[f"{PRESETS / preset}.yaml"] = _read(PRESETS / f"{preset}.yaml")
     if overrides:
-        values, source = _overlay(values, _with_nulls(overrides)), f"{source} with --config"
-    return validate(Params, values, source)
+        over["--config"] = _with_nulls(overrides)
+    for name, own in over.items():
+        values, source = _overlay(values, own), f"{source} with {name}"
+        layers.append((source, values, own))
+    return layers
 
 
 def _read(path: Path) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """The settings that every model has, and those of the two papers' models."""
 
+from pathlib import Path
 from typing import Annotated, ClassVar, Literal
 
 from pydantic import Field, model_validator
@@ -18,6 +19,8 @@ class ModelSettings(Section):
 
     implementation: ClassVar[str]  # "module:Class"
     title: ClassVar[str] = ""  # the name in tables, where it is not `model`
+    plugin: ClassVar[Path | None] = None  # the user's file that holds the model
+    plugin_code: ClassVar[str] = ""  # the key of its code, as it was loaded
 
     model: str
     seed: Whole = 1

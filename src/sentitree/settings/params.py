@@ -1,11 +1,13 @@
 """The whole of params.yaml."""
 
+from itertools import product
 from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from sentitree.settings.analyses import Analyses
-from sentitree.settings.base import Count, OneOrMore, Rate, Section
+from sentitree.settings.base import AnyNumber, Count, OneOrMore, Rate, Section
+from sentitree.settings.claims import Claim
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import Depth, DrnnSettings, LinearSettings, Width
 from sentitree.settings.parser import ParserSettings
@@ -50,6 +52,11 @@ class DrnnGrid(DrnnSettings):
     dropout: OneOrMore[Rate] = Field(default=[0, 0.1, 0.3, 0.5])  # type: ignore[assignment]
     seeds: Count = 1
     also_seeded: list[DrnnPoint] = Field(default=[])
+
+    @property
+    def all_shapes(self) -> list[tuple[int, int]]:
+        crossed = product(self.depth or (), self.width or ())
+        return list(dict.fromkeys([*(self.shapes or ()), *crossed]))
 
     @model_validator(mode="after")
     def _names_shapes(self) -> "DrnnGrid":
@@ -97,12 +104,15 @@ class Params(Section):
     data: DataSettings = DataSettings()
     vectors: Annotated[str, Field(min_length=1)] = DEFAULT_VECTORS
     device: Device = "cpu"
+    records: Literal["train", "reuse"] = "train"
+    plugins: AnyNumber[str] = Field(default=[])
     downloads: Downloads = Downloads()
     parser: ParserSettings | None = ParserSettings()
     drnn: DrnnGrid | None = None
     linear: LinearGrid | None = None
     baselines: Baselines | None = None
     recipe: Recipe | None = None
+    claims: AnyNumber[Claim] = Field(default=[])
     analyses: Analyses | None = Analyses()
 
     @model_validator(mode="after")

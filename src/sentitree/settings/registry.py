@@ -8,7 +8,8 @@ from sentitree.settings import baselines, controls, models
 from sentitree.settings.base import validate
 from sentitree.settings.models import ModelSettings
 
-MODELS: dict[str, type[ModelSettings]] = {
+Models = Mapping[str, type[ModelSettings]]
+MODELS: Models = {
     name: settings
     for module in (models, baselines, controls)
     for settings in vars(module).values()
@@ -18,11 +19,15 @@ MODELS: dict[str, type[ModelSettings]] = {
 
 
 def model_settings(
-    name: str, values: Mapping[str, Any], source: str = "settings", under: str = ""
+    name: str,
+    values: Mapping[str, Any],
+    source: str = "settings",
+    under: str = "",
+    known: Models = MODELS,
 ) -> ModelSettings:
     """The typed settings of the model `name`: its defaults, with `values` laid over them."""
-    spelled = {known.lower(): known for known in MODELS}.get(name.lower())
+    spelled = {each.lower(): each for each in known}.get(name.lower())
     if spelled is None:
         place = f"{source}: {under}" if under else source
-        raise InputError(f"{place}: {name} is not a model; the models are {', '.join(MODELS)}")
-    return validate(MODELS[spelled], {**values, "model": spelled}, source, under)
+        raise InputError(f"{place}: {name} is not a model; the models are {', '.join(known)}")
+    return validate(known[spelled], {**values, "model": spelled}, source, under)

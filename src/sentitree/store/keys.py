@@ -8,11 +8,13 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
+KEY = "[0-9a-f]" * 16  # as a glob and as a regular expression
 PACKAGE = Path(__file__).parent.parent
 
 # Code that cannot change a result. Settings enter a key by their typed values.
 _UNKEYED = {"errors", "limits", "progress", "settings", "training.checkpoint", "training.messages"}
 _UNKEYED |= {"store.caches", "store.folders", "store.keys", "store.revisions"}
+_UNKEYED |= {"training.machine", "models.plugins"}
 _IGNORED_FIELDS = {"annotation", "returns", "kind", "type_comment", "type_ignores"}
 
 
@@ -38,11 +40,28 @@ def code_key(*modules: str) -> str:
     return key_of(digests)
 
 
+def file_code_key(file: Path) -> str:
+    """The same for a user's file, with the modules beside it that it imports."""
+    digests: dict[Path, str] = {}
+    ours: set[str] = set()
+    waiting = [file]
+    while waiting:
+        if (path := waiting.pop()) not in digests:
+            digests[path], imported = _read_source(path)
+            ours.update(name for name in imported if _source_of(name))
+            waiting += filter(None, (_file_of(file.parent, name.split(".")) for name in imported))
+    return key_of(list(digests.values()), code_key(*sorted(ours)))
+
+
 def _source_of(module: str) -> Path | None:
     top, *parts = module.split(".")
     if top != "sentitree" or not parts or _UNKEYED & {parts[0], ".".join(parts[:2])}:
         return None
-    base = PACKAGE.joinpath(*parts)
+    return _file_of(PACKAGE, parts)
+
+
+def _file_of(folder: Path, parts: list[str]) -> Path | None:
+    base = folder.joinpath(*parts)
     return next((p for p in (base.with_suffix(".py"), base / "__init__.py") if p.is_file()), None)
 
 
@@ -51,9 +70,13 @@ def _read_module(module: str) -> tuple[str, list[str]]:
     source = _source_of(module)
     if source is None:
         raise ModuleNotFoundError(module)
+    digest, imported = _read_source(source)
+    return digest, [name for name in imported if _source_of(name)]
+
+
+def _read_source(source: Path) -> tuple[str, list[str]]:
     imported: list[str] = []
-    outline = " ".join(_outline(ast.parse(source.read_bytes()), imported))
-    return key_of(outline), [name for name in imported if _source_of(name)]
+    return key_of(" ".join(_outline(ast.parse(source.read_bytes()), imported))), imported
 
 
 def _outline(node: Any, imported: list[str]) -> Iterator[str]:

@@ -14,7 +14,7 @@ from pydantic import BaseModel
 
 from sentitree.settings.models import ModelSettings
 from sentitree.settings.registry import MODELS
-from sentitree.store.keys import code_key
+from sentitree.store.keys import code_key, key_of
 
 LOCK = Path(__file__).with_name("revisions.json")
 
@@ -31,6 +31,11 @@ _STAGES = {
     "encoder download": ["vectors.context.stages"],
     "encoder states": ["vectors.context.stages"],
     "train": ["training.run"],
+    "analyses": ["analysis.states"],
+    "parser table": ["analysis.parser_table"],
+    # What a user's model is built on.
+    "plug-in": ["models.tree_net"],
+    "plug-in checkpoint": ["models.tree_net", _LOOP],
 }
 
 
@@ -57,6 +62,14 @@ def code_of(unit: str) -> str:
 def revision(unit: str) -> str:
     code, locked = code_of(unit), _lock()["units"].get(unit)
     return locked["revision"] if locked and locked["code"] == code else code
+
+
+def model_revision(settings: ModelSettings, checkpoint: bool = False) -> str:
+    """A plug-in counts by its own code, and by the revision of what it is built on."""
+    kind = " checkpoint" * checkpoint
+    if settings.plugin is None:
+        return revision(unit_of(type(settings)) + kind)
+    return key_of(settings.plugin_code, revision("plug-in" + kind))
 
 
 def keyed_values(settings: BaseModel) -> dict[str, Any]:

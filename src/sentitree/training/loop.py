@@ -14,7 +14,7 @@ from sentitree.data.treebank import Floats, Treebank
 from sentitree.models.base import Arrays, Model, Vectors, VectorsInContext
 from sentitree.settings.models import ModelSettings
 from sentitree.store.keys import key_of
-from sentitree.store.revisions import keyed_values, revision, unit_of
+from sentitree.store.revisions import keyed_values, model_revision
 from sentitree.training.checkpoint import CHECKPOINT, load_checkpoint, save_checkpoint
 from sentitree.training.metrics import overflowing_trees, score
 
@@ -100,7 +100,7 @@ def checkpoint_key(
     """After what training reads, however that was made, and not after when it stops."""
     values = keyed_values(settings)
     del values["epochs"], values["patience"]
-    code, digest = revision(f"{unit_of(type(settings))} checkpoint"), None
+    code, digest = model_revision(settings, checkpoint=True), None
     if isinstance(vectors, VectorsInContext):
         digest = vectors.digest
     elif vectors is not None:

@@ -1,5 +1,7 @@
 """The three accuracies, in percent, counted over a whole split."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -17,12 +19,11 @@ def tallies(trees: Treebank, probabilities: Floats) -> dict[str, NDArray[np.int6
     answered = np.isfinite(probabilities.sum(axis=1))  # no answer is a wrong one
     correct = (probabilities.argmax(axis=1) == trees.label) & answered
     nodes = np.stack([correct, labelled]).astype(np.int64)
-    polar = np.zeros((2, len(trees)), np.int64)
-    if tuple(trees.classes) == SENTIMENT_CLASSES:
-        gold, p = trees.label[trees.roots], probabilities[trees.roots]
-        positive = p[:, 3] + p[:, 4] > p[:, 0] + p[:, 1]
-        polar[1] = (gold != NO_LABEL) & (gold != _NEUTRAL)
-        polar[0] = polar[1] * (positive == (gold > _NEUTRAL)) * answered[trees.roots]
+    gold, p = trees.label[trees.roots], probabilities[trees.roots]
+    polar = np.array([polar_roots(gold, trees.classes)] * 2, np.int64)
+    if polar.any():
+        polar[0] *= (p[:, 3] + p[:, 4] > p[:, 0] + p[:, 1]) == (gold > _NEUTRAL)
+        polar[0] *= answered[trees.roots]
     return {
         "root": nodes[:, trees.roots],
         "binary": polar,
@@ -34,6 +35,11 @@ def overflowing_trees(trees: Treebank, probabilities: Floats) -> NDArray[np.intp
     """The trees in which some node has probabilities that are not finite."""
     nodes = np.flatnonzero(~np.isfinite(probabilities).all(axis=1))
     return np.unique(np.searchsorted(trees.offsets, nodes, side="right") - 1)
+
+
+def polar_roots(gold: NDArray[np.integer], classes: Sequence[str]) -> NDArray[np.bool_]:
+    """The sentences that binary accuracy counts."""
+    return (gold != NO_LABEL) & (gold != _NEUTRAL) & (tuple(classes) == SENTIMENT_CLASSES)
 
 
 def score(trees: Treebank, probabilities: Floats) -> Scores:

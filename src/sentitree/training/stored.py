@@ -1,9 +1,9 @@
 """Model folders: weights, settings and history, with no pickles. See docs/formats.md."""
 
 import csv
-import platform
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import astuple, fields
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -13,12 +13,14 @@ from safetensors.numpy import load_file, save_file
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.errors import InputError
 from sentitree.models.base import Model, Vectors
+from sentitree.models.plugins import with_plugins
 from sentitree.models.registry import create_model
-from sentitree.settings.models import PretrainedSettings
+from sentitree.settings.models import ModelSettings
 from sentitree.settings.registry import model_settings
 from sentitree.store.files import write_json
 from sentitree.store.folders import FORMAT_VERSION, Folder
 from sentitree.training.loop import Epoch, Outcome
+from sentitree.training.machine import describe_machine
 from sentitree.training.metrics import Scores, score
 
 if TYPE_CHECKING:
@@ -59,29 +61,25 @@ def write_model(
         "scores": scores,
         "vocabulary": model.vocabulary,
     }
+    if model.settings.plugin is not None:
+        record["plugin"] = model.settings.plugin.name
     write_json(folder / "model.json", record)
-    write_json(folder / "machine.json", {"processor": processor_name(), "device": model.device})
+    write_json(folder / "machine.json", describe_machine(model.device))
     with (folder / "history.csv").open("w", newline="") as stream:
         header = [column.name for column in fields(Epoch)]
         csv.writer(stream, lineterminator="\n").writerows([header, *map(astuple, outcome.history)])
 
 
-def processor_name() -> str:
-    cpuinfo = Path("/proc/cpuinfo")
-    for line in cpuinfo.read_text().splitlines() if cpuinfo.exists() else ():
-        if line.startswith("model name"):
-            return line.partition(":")[2].strip()
-    return platform.processor() or platform.machine()
-
-
 class StoredModel:
     """A model folder or a run of the grid, opened for reading."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
         self.path = path
         self.folder = Folder(path, KIND)
         record = self.folder.json("model.json")
-        self.settings = model_settings(record["settings"]["model"], record["settings"], str(path))
+        self._models = with_plugins(plugins)
+        self._plugin: str | None = record.get("plugin")
+        self.values: dict[str, Any] = record["settings"]  # untyped, so they need no plug-in
         self.classes: tuple[str, ...] = tuple(record["classes"])
         self.vectors_name: str | None = record["vectors"]
         self.parameters: int = record["parameters"]
@@ -90,10 +88,20 @@ class StoredModel:
         self.scores: dict[str, Scores] = record["scores"]  # by split; empty without a best epoch
         self._vectors_key: str | None = record["vectors_key"]
 
+    @cached_property
+    def settings(self) -> ModelSettings:
+        name = self.values["model"]
+        if self._plugin is not None and name not in self._models:
+            raise InputError(
+                f"{self.path} holds the model {name}, whose code is in the plug-in {self._plugin}; "
+                "name that file with --plugin, or with plugins=[...] in Python"
+            )
+        return model_settings(name, self.values, str(self.path), known=self._models)
+
     @property
     def vectors_path(self) -> Path | None:
         """Inside the folder, or in the store that holds the run."""
-        if not isinstance(self.settings, PretrainedSettings):
+        if self.vectors_name is None:
             return None
         if self._vectors_key is None or (self.path / VECTORS).is_dir():
             return self.path / VECTORS

@@ -1,0 +1,92 @@
+"""Gathering the records that the report reads, from the store and from earlier records."""
+
+import shutil
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import yaml
+from pydantic import TypeAdapter
+
+from sentitree.analysis.records import KIND, ExamplesRecord
+from sentitree.data.splits import load_splits
+from sentitree.experiment.steps import Step
+from sentitree.progress import note
+from sentitree.report.results import RECORDS, RECORDS_KIND, SETTINGS, STUDY, Point, Results
+from sentitree.store.folders import Folder, write_folder
+from sentitree.store.records import SUFFIX, Record, is_record
+from sentitree.training.records import DataRecord, EnsembleRecord, RunRecord
+from sentitree.training.stored import StoredModel
+
+
+def collect_records(
+    results: Results, settings: dict[str, Any], output: Path, plugins: Sequence[Path] = ()
+) -> None:
+    """Store a record of each part of `results`, and the same `results` in terms of those."""
+    splits = cache(lambda: load_splits(results.trees))
+    with write_folder(output, RECORDS_KIND) as folder:
+        (folder / RECORDS).mkdir()
+
+        def keep(source: Path | Record) -> Path:
+            if isinstance(source, Record):
+                return source.write(folder / RECORDS).relative_to(folder)
+            shutil.copyfile(source, folder / RECORDS / source.name)
+            return Path(RECORDS, source.name)
+
+        @cache
+        def run(path: Path) -> Path:
+            return keep(
+                path if is_record(path) else RunRecord.of(StoredModel(path, plugins), splits())
+            )
+
+        def point(runs: Point) -> Point:
+            return tuple(map(run, runs))
+
+        def analysis(path: Path | None) -> Path | None:
+            if path is None or is_record(path):
+                return path and keep(path)
+            return keep(Folder(path, KIND).file(path.name + SUFFIX))
+
+        trees, ensemble, examples = results.trees, results.ensemble, results.examples
+        together: Path | Record | None
+        if isinstance(ensemble, tuple):
+            together = EnsembleRecord.of([StoredModel(path) for path in ensemble], splits())
+        else:
+            together = ensemble
+        shown: Path | Record | None = examples
+        if examples and not is_record(examples):
+            shown = ExamplesRecord.of(StoredModel(examples), splits())
+        collected = replace(
+            results,
+            trees=keep(trees if is_record(trees) else DataRecord.of(trees.name, splits())),
+            entries=tuple(
+                replace(entry, candidates=tuple(map(point, entry.candidates)))
+                for entry in results.entries
+            ),
+            ablations=tuple((name, point(runs)) for name, runs in results.ablations),
+            ensemble=keep(together) if together else None,
+            analysed=results.analysed and run(results.analysed),
+            analyses=analysis(results.analyses),
+            exported=results.exported and run(results.exported),
+            examples=keep(shown) if shown else None,
+            parser_table=analysis(results.parser_table),
+        )
+        (folder / STUDY).write_bytes(TypeAdapter(Results).dump_json(collected))
+        # pyyaml writes 1.0e-05, which Snakemake's YAML 1.1 and DVC's 1.2 both take as a number.
+        text = yaml.safe_dump(
+            settings, allow_unicode=True, sort_keys=False, default_flow_style=None
+        )
+        preset = f", with the preset {results.preset}" if results.preset else ""
+        header = f"# The settings that made these results{preset}. The pipeline writes this file.\n"
+        (folder / SETTINGS).write_text(header + text, encoding="utf-8", newline="\n")
+
+
+def record_finished_runs(runs: Sequence[Step], folder: Path) -> None:
+    """For a study that is trained in parts: what `records: reuse` needs to go on from here."""
+    finished, splits = [run for run in runs if run.output.exists()], cache(load_splits)
+    for run in finished:
+        stored = StoredModel(run.path, run.arguments["plugins"])
+        RunRecord.of(stored, splits(run.arguments["trees"])).write(folder)
+    note(f"Wrote the records of {len(finished):,} finished runs to {folder}.")

@@ -1,0 +1,110 @@
+"""The steps after training. What needs weights comes from a record where the run is reused."""
+
+from pathlib import Path
+
+from sentitree.analysis.records import AnalysesRecord, ExamplesRecord, ParserRecord
+from sentitree.experiment import grid, stages
+from sentitree.experiment.choice import read_scores
+from sentitree.experiment.steps import Step
+from sentitree.experiment.training_plan import TrainingPlan
+from sentitree.report.results import ENSEMBLE, Entry, Point, Results
+from sentitree.store.records import Record, is_record, key_in
+from sentitree.training.records import DataRecord, EnsembleRecord
+
+
+def report_step(plan: TrainingPlan) -> Step:
+    entries, best, trees = plan.entries(), plan.best_run(), plan.inputs.trees
+    runs, committed = set(plan.all_runs(entries)), plan.committed
+    left_out = ["the exported model"] if best and is_record(best) else []
+
+    def earlier(kind: type[Record], key: str, name: str) -> Path | None:
+        if (record := committed.find(kind, key)) is None:
+            left_out.append(name)
+        return record
+
+    def computed(step: Step, kind: type[Record], is_possible: bool) -> Path | None:
+        if is_possible and (step.output.exists() or not committed.find(kind, step.key)):
+            return step.path
+        committed.spared.add(step.key)
+        return earlier(kind, step.key, step.label)
+
+    def stored(run: Path) -> Step:
+        return plan.steps.by_key[key_in(run)]
+
+    analysed, analyses, parser_table, examples = _analysed(plan, entries), None, None, best
+    if analysed:
+        step = plan.steps.add(
+            stages.ANALYSES,
+            "Figure 3 and Table 2",
+            run=stored(analysed).path,
+            trees=trees.path,
+            extra_vectors=plan.analysis_vectors,
+            settings=plan.params.analyses,
+        )
+        analyses = computed(step, AnalysesRecord, not is_record(analysed))
+    if best and plan.parser:
+        step = plan.steps.add(
+            stages.PARSER_TABLE,
+            "the parser's table",
+            parser=plan.parser.path,
+            trees=trees.path,
+            run=stored(best).path,
+            plugins=stored(best).arguments["plugins"],
+        )
+        is_possible = not is_record(best) and plan.parser_at_hand() is not None
+        parser_table = computed(step, ParserRecord, is_possible)
+    if best and is_record(best):
+        examples = earlier(
+            ExamplesRecord, ExamplesRecord.key_for(key_in(best)), "the drawn sentences"
+        )
+
+    ensemble: Path | Point | None = _recipe_seeds(entries)
+    if isinstance(ensemble, tuple) and any(map(is_record, ensemble)):
+        key = EnsembleRecord.key_for(list(map(key_in, ensemble)))
+        ensemble = earlier(EnsembleRecord, key, ENSEMBLE)
+    reused = sum(map(is_record, runs))
+    results = Results(
+        data=plan.inputs.data_name,
+        vectors=plan.inputs.vectors_name,
+        preset=plan.preset,
+        trees=(reused == len(runs) and committed.find(DataRecord, trees.key)) or trees.path,
+        entries=entries,
+        ablations=plan.ablations,
+        claims=plan.claims,
+        ensemble=ensemble,
+        analysed=analysed,
+        analyses=analyses,
+        exported=best,
+        examples=examples,
+        parser_table=parser_table,
+        reused=reused,
+        left_out=tuple(left_out),
+    )
+    records = plan.steps.add(
+        stages.COLLECT,
+        "the records",
+        results=results,
+        settings=grid.with_defaults(plan.params, plan.inputs.models),
+        plugins=plan.inputs.plugins,
+    )
+    return plan.steps.add(stages.REPORT, "tables and figures", records=records.path)
+
+
+def _recipe_seeds(entries: tuple[Entry, ...]) -> Point | None:
+    seeds = [e.candidates[0] for e in entries if e.family == "recipe" and e.chosen is not None]
+    return seeds[0] if seeds and len(seeds[0]) > 1 else None
+
+
+def _analysed(plan: TrainingPlan, entries: tuple[Entry, ...]) -> Path | None:
+    """The first seed of the shape that params.yaml names, or else of the best deepest net."""
+    nets = {
+        tuple(map(int, entry.name.split("×"))): entry.candidates[entry.chosen][0]
+        for entry in entries
+        if entry.family == "drnn" and entry.chosen is not None
+    }
+    if not nets or plan.params.analyses is None:
+        return None
+    if plan.params.analyses.shape in nets:
+        return nets[plan.params.analyses.shape]
+    scores = read_scores(plan.winners.path)
+    return nets[max(nets, key=lambda shape: (shape[0], scores[key_in(nets[shape])]))]
