@@ -71,7 +71,8 @@ def copy_package(target, cache):
     shutil.copytree(PACKAGE, target)
     root = Path(os.environ.get("NUMBA_CACHE_DIR") or user_cache_dir("sentitree"))
     subpath = UserProvidedCacheLocator.get_suitable_cache_subpath
-    ours, theirs = (subpath(str(top / "engine/kernel.py")) for top in (PACKAGE, target))
-    for compiled in root.glob(f"*/{ours}"):
-        shutil.copytree(compiled, cache / compiled.parent.name / theirs)
+    for folder in ("engine", "data", "models", "parser"):
+        ours, theirs = (subpath(str(top / folder / "__init__.py")) for top in (PACKAGE, target))
+        for compiled in root.glob(f"compiled/*/*/{ours}"):
+            shutil.copytree(compiled, cache / compiled.parent.relative_to(root) / theirs)
     return target
