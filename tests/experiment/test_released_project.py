@@ -45,7 +45,8 @@ def test_it_trains_nothing_and_exports_a_model_that_predicts_as_before(released)
 
 def test_its_checkpoints_serve_for_more_epochs(released):
     with chdir(released.path):
-        assert not [path for path in unnamed_paths(None) if path.parts[0] == "scratch"]
+        dead = [path for path in unnamed_paths(None) if path.parts[0] == "scratch"]
+    assert len(dead) == 1  # the Tree-LSTM's, whose optimiser state has other names now
     first = StoredModel(released / released.plan().steps_in("runs")[0].path).history()
     released.set(drnn__epochs=5, parser__epochs=3, linear=None, baselines=None)
     output = released.run("snakemake", "parser", "train")
