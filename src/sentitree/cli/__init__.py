@@ -73,6 +73,9 @@ def main() -> None:
     except InputError as error:
         note(f"error: {error}")
         sys.exit(2)
+    except ModuleNotFoundError as error:  # a light install has only what predicting needs
+        note(f"error: this needs {error.name}; `pip install .` in sentitree's folder adds it")
+        sys.exit(1)
     except OSError as error:
         place = f"{error.filename}: " if error.filename else ""
         note(f"error: {place}{error.strerror or error}")
