@@ -23,6 +23,11 @@ def test_the_winner_on_dev_gets_the_second_seed(built, first_output):
     assert (built / "results/model/vectors/manifest.json").is_file()
 
 
+def test_the_pipeline_begins_with_an_estimate_unless_there_is_nothing_to_do(built, first_output):
+    assert 0 < first_output.find("3 runs to train") < first_output.find("Training ")
+    assert "to train" not in built.run("snakemake", "--cores", "8", "all")
+
+
 def test_the_terminal_gets_no_lists_of_files(first_output):
     assert "manifest.json" not in first_output
     assert "Select jobs" not in first_output

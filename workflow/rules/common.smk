@@ -14,6 +14,7 @@ from sentitree.experiment.logs import calm_down, remove_old_sessions
 from sentitree.experiment.options import as_option
 from sentitree.experiment.plan import CHOICES, Plan
 from sentitree.experiment.publishing import is_published, steps_to_publish
+from sentitree.experiment.status import announce
 
 
 def plainly(function, *arguments):
@@ -40,6 +41,10 @@ elif not workflow.output_settings.dryrun:
     lock = plainly(lock_pipeline)
     PUBLISHING.unlink(missing_ok=True)  # left by a killed pipeline
     remove_old_sessions()
+
+
+onstart:
+    announce(config, workflow)
 
 
 wildcard_constraints:

@@ -14,6 +14,7 @@ rule train_parser:
         stored("parser"),
     log:
         LOG,
+    priority: 1  # a long job, which would leave the other cores idle if it came last
     conda:
         ENVIRONMENT
     params:

@@ -17,6 +17,7 @@ from sentitree.cli.perturb import perturb
 from sentitree.cli.predict import predict
 from sentitree.cli.prune import prune
 from sentitree.cli.stage import stage
+from sentitree.cli.status import status
 from sentitree.cli.subset import subset
 from sentitree.cli.train import train
 from sentitree.cli.verify import verify
@@ -32,6 +33,7 @@ app = typer.Typer(
 )
 for command in (
     init,
+    status,
     binarize,
     subset,
     train,

@@ -1,5 +1,6 @@
 """Running one step as a job, and keeping two pipelines out of one folder."""
 
+import fcntl
 import re
 from collections.abc import Iterator
 from dataclasses import replace
@@ -39,6 +40,19 @@ def lock_pipeline() -> BaseFileLock:
 def job_lock(name: str) -> BaseFileLock:
     """A job may outlive a killed pipeline. Its successor waits here, and finds the work done."""
     return FileLock(_SCRATCH / "locks" / name)
+
+
+def running_since(name: str) -> float | None:
+    """When the job that holds this lock began. Looking writes nothing, and fails no job."""
+    path = Path(job_lock(name).lock_file)
+    try:
+        with path.open("rb") as stream:
+            fcntl.flock(stream, fcntl.LOCK_SH | fcntl.LOCK_NB)
+    except BlockingIOError:
+        return path.stat().st_mtime
+    except OSError:  # no such job has run, or the file system has no locks
+        pass
+    return None
 
 
 def run_step(plan: Plan, key: str) -> None:
@@ -88,7 +102,8 @@ def _readings(stage: Stage, arguments: dict[str, Any]) -> Iterator[Step]:
 
 
 def _run_once(step: Step) -> None:
-    with job_lock(step.key):
+    with job_lock(step.key) as lock:
+        Path(lock.lock_file).touch()  # for `running_since`
         if not step.output.exists():
             remove_partials(step.path)
             step.run()

@@ -40,6 +40,12 @@ def _is_worth_showing(record: logging.LogRecord) -> bool:
     return not is_target and not str(record.msg).startswith(_CHATTER)
 
 
+def latest_session() -> str:
+    """The log of the Snakemake that started last."""
+    logs = sorted(_SESSIONS.glob("*.snakemake.log"))
+    return logs[-1].read_text(errors="replace") if logs else ""
+
+
 def remove_old_sessions() -> None:
     """Snakemake starts a log file each time, named after the time."""
     for log in sorted(_SESSIONS.glob("*.snakemake.log"))[:-_SESSIONS_KEPT]:

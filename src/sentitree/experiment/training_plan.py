@@ -67,7 +67,10 @@ class TrainingPlan:
         """Add every run that a choice could ask for."""
         for contest in self.contests:
             for candidate in contest.candidates:
-                self._point(contest.runs_of(candidate, won=True))
+                self.assume_winner(contest, candidate)
+
+    def assume_winner(self, contest: Contest, candidate: ModelSettings) -> None:
+        self._point(contest.runs_of(candidate, won=True))
 
     def steps_in(self, folder: str) -> list[Step]:
         """The steps known so far that write to this folder of the store, unless they are spared."""

@@ -1,0 +1,24 @@
+"""`sentitree status`."""
+
+from typing import Annotated
+
+import typer
+
+
+def status(
+    preset: Annotated[str | None, typer.Option(help="Look at this preset.")] = None,
+    cores: Annotated[
+        int | None,
+        typer.Option(min=1, help="Jobs at once; else as many as the pipeline has, or would have."),
+    ] = None,
+    reuse: Annotated[
+        bool, typer.Option("--reuse", help="As with --config records=reuse: count records as done.")
+    ] = False,
+) -> None:
+    """Say what this folder's pipeline has done, runs and has left, and about how long it takes."""
+    from sentitree.draw.terminal import printable
+    from sentitree.experiment.status import Status
+
+    config = {"preset": preset} | ({"records": "reuse"} if reuse else {})
+    for line in Status(config, cores).lines():
+        print(printable(line))
