@@ -18,16 +18,25 @@ def spelled(text):
     ("text", "tokens"),
     [
         ("Its soup wasn't warm, sadly.", "Its soup was n't warm , sadly ."),
-        ("A fine (if small) room :)", "A fine -LRB- if small -RRB- room : -RRB-"),
+        ("A fine (if small) room :)", "A fine -LRB- if small -RRB- room :-RRB-"),
         ("[It] is a writer/director's 5*", "-LRB- It -RRB- is a writer\\/director 's 5 \\*"),
         ("\"Fine\" or 'dull', in the '70s", "`` Fine '' or ` dull ' , in the '70s"),
         ("Mr. Li left the U.S. in Jan. 2001. Why?", "Mr. Li left the U.S. in Jan. 2001 . | Why ?"),
         ("I said no. It is No. 1.", "I said no . | It is No. 1 ."),
         ('He said "no." Then he left.', "He said `` no . '' | Then he left ."),
-        ("Good.Really good. :)", "Good . | Really good . : -RRB-"),
+        ("Good.Really good. :)", "Good . | Really good . :-RRB-"),
         ("Good.<br /><br />Bad.", "Good . | Bad ."),
         ("\x1b[32mgreen\x1b[0m", "green"),
         ("fun😀👨‍👩‍👧🇫🇷🇩🇪👍🏽", "fun 😀 👨‍👩‍👧 🇫🇷 🇩🇪 👍🏽"),
+        ("Soup &amp; &quot;tea&quot; &lt;3 &amp;amp; it&#39;s", "Soup & `` tea '' <3 & it 's"),
+        ("Best:) :-( :D ;P :'( ^_^ :/", "Best :-RRB- :--LRB- :D ;P :'-LRB- ^_^ :\\/"),
+        ("note:(a) at 10:30, x<3.5", "note : -LRB- a -RRB- at 10:30 , x < 3.5"),
+        ("@a_cook's #so#good. It is #1", "@a_cook 's #so #good . | It is # 1"),
+        ("(See http://a.test/?b=1&copy=2).", "-LRB- See http:\\/\\/a.test\\/?b=1&copy=2 -RRB- ."),
+        ("Ask a.b@c.test, or www.c.test!", "Ask a.b@c.test , or www.c.test !"),
+        ("www.a.test?" + "b=--..&" * 30 + "c", "www.a.test?" + "b=--..&" * 30 + "c"),
+        ("3½ of 10², 20 m², Tea™", "3 1\\/2 of 10^2 , 20 m2 , Tea TM"),
+        ("\ua66e\ua66e #a \ue000 :)", "\ua66e\ua66e #a \ue000 :-RRB-"),  # our stand-ins
         (" \u200b\t\ufeff", ""),
     ],
 )
@@ -70,7 +79,9 @@ def test_the_treebanks_dev_sentences_get_their_own_tokens_back(sst, write):
 
 def test_any_text_gives_words_that_a_tree_file_can_hold():
     rng = random.Random(1)
-    alphabet = "ab.!?'\"`()[]\\/*_- \t\n\x00\x1b\x85\xa0\u2028\u200d\u0301\ud800（⑴😀´"
+    alphabet = (
+        "ab.!?'\"`()[]\\/*_- \t\n\x00\x1b\x85\xa0\u2028\u200d\u0301\ud800（⑴😀´@#:;&\ua66e\ue000"
+    )
     for _ in range(300):
         text = "".join(rng.choices(alphabet, k=rng.randrange(30)))
         for words in tokenize(text):
@@ -83,3 +94,14 @@ def test_an_endless_word_is_cut_and_an_endless_text_refused():
     for text in ("a " * (MAX_TEXT_WORDS + 1), "(" * (MAX_TEXT_WORDS + 1), "a" * 1_000_001):
         with pytest.raises(InputError, match="split it into several rows"):
             tokenize(text)
+
+
+def test_a_time_out_inside_nltk_is_a_refusal_that_names_the_limit(monkeypatch):
+    def time_out(*arguments, **options):
+        raise TimeoutError("regular-expression match exceeded its budget")
+
+    monkeypatch.setattr("nltk.tokenize.NLTKWordTokenizer.tokenize", time_out)
+    with pytest.raises(InputError, match="time limit of 5 seconds"):
+        tokenize("fine")
+    with pytest.raises(InputError, match="more than 100,000 words"):  # before nltk is asked
+        tokenize("!" * 999_000)

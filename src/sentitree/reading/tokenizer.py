@@ -1,6 +1,7 @@
 """From raw text to sentences of tokens, spelled as the treebank spells them."""
 
 import unicodedata
+from collections.abc import Iterator
 from functools import cache
 from typing import Any
 
@@ -9,6 +10,7 @@ import regex
 from sentitree.data.trees import escape, unescape
 from sentitree.errors import InputError
 from sentitree.limits import MAX_TREE_NODES
+from sentitree.reading.web_words import STAND_IN, decode_entities, put_back, set_aside
 
 MAX_TEXT_CHARACTERS = 1_000_000
 MAX_TEXT_WORDS = MAX_TREE_NODES // 2
@@ -29,12 +31,14 @@ _PLAIN_FORMS = str.maketrans(
 )
 _CLITIC = r"(?i:s|m|d|ll|re|ve|n|em|til|tis|twas|cause|\d\ds?)\b"
 _OPENS = r"(?<=^|[\s(`]|--)"
-_REWRITES = [
+_CLEANING = [
     (r"\x1b\[[\d;]{0,40}m|(?i:<br ?/?>)", " "),  # colour codes, and the line breaks of web pages
     (r"[\s\p{Cc}\p{Cs}\u200b]+", " "),
     # Joiners and tags belong inside emoji, and inside the words of some scripts.
     (r"[^\P{Cf}\u200c\u200d\U000e0020-\U000e007f]|(?<=^| )\p{Cf}+", ""),
-    (rf"\S{{{MAX_WORD_CHARACTERS}}}(?=\S)", r"\g<0> "),
+]
+_REWRITES = [
+    (rf"(?:(?<!\S)|\G)(?>{STAND_IN.pattern}|\S){{{MAX_WORD_CHARACTERS}}}(?=\S)", r"\g<0> "),
     ("⁄", "/"),
     (r"(?<=\d)–(?=\d)", "-"),
     (r"–|-{2,}", " -- "),
@@ -46,36 +50,63 @@ _REWRITES = [
     (_OPENS + rf"'(?!{_CLITIC})(?=\w)", " ` "),
     (r"(?<=\p{Ll}{2}[.!?])(?=\p{Lu}\p{Ll}|<)", " "),  # a missing space between sentences
 ]
-_RULES = [(regex.compile(pattern), replacement) for pattern, replacement in _REWRITES]
+# NFKC would join these to their neighbours: 3½ as 31/2, 10² as 102.
+_SET_APART = [
+    (r"(?<=\d)(?=[⁰¹²³⁴-⁹⁻]++(?![⁄/]))", "^"),
+    (r"(?<=\d)(?=\p{No})|(?<=\p{No})(?=\d)|(?<=[\w¼-¾⅐-⅞])(?=[¼-¾⅐-⅞™℠])", " "),
+]
+_compiled = cache(regex.compile)
 _PICTURE = r"\p{Extended_Pictographic}[\p{M}\p{Emoji_Modifier}\U000e0020-\U000e007f]*+"
 _EMOJI = regex.compile(rf"\p{{Regional_Indicator}}{{1,2}}|{_PICTURE}(?:\u200d{_PICTURE}){{0,9}}")
 _WORD_CHARACTER = regex.compile(r"[\p{L}\p{N}]")
+_LONE_MARKS = '!?()<>;@#$%&*"'  # each is always a word
 _PILED_MARKS = regex.compile(r"(\p{M}{30})\p{M}+")  # sorting them takes quadratic time
 
 
 def normalise(text: str) -> str:
     """Plain quotes, dashes and spaces, in one Unicode form, without invisible characters."""
+    return put_back(*_normalised(text))
+
+
+def _normalised(text: str) -> tuple[str, Iterator[str]]:
+    """With stand-ins for the words that must stay whole, and those words."""
+    text = decode_entities(text)
     if not text.isascii():
-        text = _PILED_MARKS.sub(r"\1", text).translate(_PLAIN_FORMS)
+        text = _rewritten(_PILED_MARKS.sub(r"\1", text).translate(_PLAIN_FORMS), _SET_APART)
         text = unicodedata.normalize("NFKC", _EMOJI.sub(r" \g<0> ", text))
     text = unescape(text)  # text may be tokenized already
-    for pattern, replacement in _RULES:
-        text = pattern.sub(replacement, text)
-    return " ".join(text.split())
+    text, whole = set_aside(_rewritten(text, _CLEANING))
+    return " ".join(_rewritten(text, _REWRITES).split()), whole
+
+
+def _rewritten(text: str, rules: list[tuple[str, str]]) -> str:
+    for pattern, replacement in rules:
+        text = _compiled(pattern).sub(replacement, text)
+    return text
 
 
 def tokenize(text: str) -> list[list[str]]:
     """The sentences of `text`: none where it has nothing to read."""
     if len(text) > MAX_TEXT_CHARACTERS:
         raise _too_long(f"{MAX_TEXT_CHARACTERS:,} characters")
-    text = normalise(text)
-    if text.count(" ") >= MAX_TEXT_WORDS:
+    text, whole = _normalised(text)
+    if max(text.count(" ") + 1, sum(map(text.count, _LONE_MARKS))) > MAX_TEXT_WORDS:
         raise _too_long(f"{MAX_TEXT_WORDS:,} words")
+    try:
+        return _sentences(text, whole)
+    except TimeoutError:  # nltk's, whose message speaks of its patterns
+        raise InputError(
+            "the text is past the tokenizer's time limit of 5 seconds a step; "
+            "split it into several rows"
+        ) from None
+
+
+def _sentences(text: str, whole: Iterator[str]) -> list[list[str]]:
     punkt, treebank = _nltk_tokenizers()
     sentences: list[list[str]] = []
     count = 0
     for sentence in punkt.tokenize(text):
-        words = [escape(word) for word in treebank.tokenize(sentence)]
+        words = list(map(escape, put_back(" ".join(treebank.tokenize(sentence)), whole).split()))
         if (count := count + len(words)) > MAX_TEXT_WORDS:
             raise _too_long(f"{MAX_TEXT_WORDS:,} words")
         if sentences and not _WORD_CHARACTER.search(sentence):  # a closing quote, or a smiley
