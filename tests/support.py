@@ -18,6 +18,8 @@ from sentitree.data.trees import SENTIMENT_CLASSES, Tree
 from sentitree.store.keys import PACKAGE
 
 REPOSITORY = Path(__file__).parent.parent
+# A tiny model with vectors and a parser, for tests in which its answers do not matter.
+STORED_MODEL = REPOSITORY / "tests/stored_models/version-1/exported"
 
 
 def random_tree(rng, length, classes=SENTIMENT_CLASSES, chain=False):
@@ -55,6 +57,17 @@ class MadeUpVectors:
         seeds = [zlib.crc32(word.encode()) for word in words]
         rows = [np.random.default_rng(seed).normal(size=self.dimension) for seed in seeds]
         return np.array(rows, np.float32).reshape(len(words), self.dimension)
+
+
+def invoke(*arguments, stdin=None):
+    """Run a command in this process. Bad input raises InputError."""
+    from typer.testing import CliRunner
+
+    from sentitree.cli import app
+
+    result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
+    assert result.exit_code == 0, result.output
+    return result
 
 
 def sentitree(*arguments, status=0, **options):

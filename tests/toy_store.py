@@ -5,9 +5,8 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from typer.testing import CliRunner
+from support import invoke
 
-from sentitree.cli import app
 from sentitree.data.splits import load_splits
 from sentitree.models.registry import create_model
 from sentitree.parser.datasets import build_splits
@@ -90,9 +89,4 @@ def store(corpus, make_parser, tmp_path_factory):
 def run():
     """Run a command in this process, and return what it printed."""
 
-    def invoke(*arguments, stdin=None):
-        result = CliRunner().invoke(app, list(map(str, arguments)), stdin, catch_exceptions=False)
-        assert result.exit_code == 0, result.output
-        return result.stdout
-
-    return invoke
+    return lambda *arguments, stdin=None: invoke(*arguments, stdin=stdin).stdout

@@ -51,16 +51,18 @@ def format_of(
         return settings.format
     filled = list(filter(_is_filled, head))
     has_columns = settings.no_header or settings.text_column is not None
-    if are_trees(head, classes) and (labelled or not has_columns):
-        return "trees"
-    if labelled and mostly_tree_parts(head):
+    named = _ENDINGS.get(content_ending(path))
+    has_trees = (
+        mostly_tree_parts(head) if labelled else not has_columns and are_trees(head, classes)
+    )
+    if has_trees and (not named or has_only_tree_parts(filled[0])):  # else a header is above them
         return "trees"
     if settings.no_header:
         return "table"
     for name, sign in _SIGNS.items():
         if filled and all(map(sign, filled)):
             return name
-    if named := _ENDINGS.get(content_ending(path)):
+    if named:
         return named
     if not filled:
         return "trees" if labelled else "table" if has_columns else "lines"

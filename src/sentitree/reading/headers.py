@@ -16,7 +16,7 @@ from sentitree.reading.columns import (
 from sentitree.reading.labels import NO_NUMBER
 from sentitree.reading.records import Record
 
-_HEADING = re.compile(r"(?![\d\s]*$)[\w #%/():.-]{0,59}[\w#%)]")
+_HEADING = re.compile(r"(?![\d\s/:.-]*$)[\w #%/():.-]{0,59}[\w#%)]")
 
 
 def header_index(records: Sequence[Record], column: str | None) -> int:
@@ -48,8 +48,11 @@ def _after_title(records: Sequence[Record], column: str | None) -> int:
         if names_text(rows[index - 1], column) and _names(rows[index - 1], LABEL_NAMES):
             break
         set_apart = records[index].line > records[index - 1].last_line + 1
-        if set_apart and len(cells) > 1 and could_be_header(cells) and cells not in rows[:index]:
-            stands_out = _stands_out(cells, below, rows[1:index])
+        is_wide = len(cells) > 1 or _names(cells, TEXT_NAMES[:1])
+        if set_apart and is_wide and could_be_header(cells) and cells not in rows[:index]:
+            stands_out = _stands_out(cells, below, rows[1:index]) or (
+                index == 1 and _is_typed(cells, below)
+            )
             spaced_out = below and records[index + 1].line > records[index].last_line + 1
             if stands_out or (index == 1 and names_text(cells, column) and not spaced_out):
                 return index
@@ -64,8 +67,8 @@ def is_evident_header(columns: Columns, wanted: str | None) -> bool:
     counted = [name for name in names if name]
     if len(counted) > 1 and counted == [str(number) for number in range(len(counted))]:
         return wanted is not None and bool(columns.prose())  # as pandas writes unnamed columns
-    recurs = any(name in columns.values(index) for index, name in enumerate(names))
-    if columns.matching(TEXT_NAMES):
+    recurs = _recurs(columns)
+    if columns.matching(TEXT_NAMES) and (could_be_header(names) or not recurs):
         return True
     if not could_be_header(names):
         return False
@@ -111,6 +114,15 @@ def names_text(cells: Sequence[str], column: str | None) -> bool:
 
 def _names(cells: Sequence[str], names: Sequence[str]) -> bool:
     return any(plain(cell) in names for cell in cells)
+
+
+def _is_typed(cells: Sequence[str], below: Sequence[Sequence[str]]) -> bool:
+    columns = Columns("", 0, cells, below)
+    return has_typed_column(columns) and not _recurs(columns)
+
+
+def _recurs(columns: Columns) -> bool:
+    return any(name in columns.values(index) for index, name in enumerate(columns.names))
 
 
 def _stands_out(

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from sentitree.errors import InputError
 from sentitree.limits import MAX_LINE_CHARACTERS
+from sentitree.progress import note
 from sentitree.reading.columns import NUMBER
 
 
@@ -15,6 +16,7 @@ class Record(NamedTuple):
     last_line: int
     cells: list[str]  # without the empty ones at its end
     width: int  # with them
+    stray_quote: bool  # whether it had to be cut without regard to quotes
 
 
 def read_records(
@@ -33,12 +35,21 @@ def read_records(
                 yield entry[1]
 
     reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
+    uses_quotes = False  # whether a cell so far has needed them
     while True:
         taken.clear()
+        stray_quote = False
         try:
             cells = next(reader)
-            if separator == "\t" and len(taken) > 1 and _are_rows([line for _, line in taken]):
-                raise csv.Error  # a quotation that runs over several rows, and no quoted cell
+            own = [line for _, line in taken]
+            if separator == "\t" and len(own) > 1 and not uses_quotes and _are_rows(own):
+                if strict:
+                    note(
+                        f"warning: {source}: reading lines {taken[0][0]} to {taken[-1][0]} as rows "
+                        "that share a quotation, and not as one quoted cell"
+                    )
+                raise csv.Error
+            uses_quotes = uses_quotes or len(own) > 1 or own[0].count(separator) >= len(cells) > 0
         except StopIteration:
             return
         except csv.Error:
@@ -49,14 +60,14 @@ def read_records(
                 )
                 raise InputError.at(source, taken[0][0], cause) from None
             # Much TSV is written without quoting, so there a stray quote is part of the text.
-            cells = taken[0][1].rstrip("\n").split(separator)
+            cells, stray_quote = taken[0][1].rstrip("\n").split(separator), True
             again.extendleft(reversed(taken[1:]))
             reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
         width = len(cells)
         while cells and not cells[-1].strip():
             cells.pop()
         if cells and taken[0][0] > after:
-            yield Record(taken[0][0], taken[-1][0], cells, width)
+            yield Record(taken[0][0], taken[-1][0], cells, width, stray_quote)
 
 
 def _are_rows(lines: Sequence[str]) -> bool:

@@ -13,6 +13,7 @@ from sentitree.settings.data import FileSettings
 
 NO_HEADER = "--no-header (data.no_header in params.yaml)"
 _SEPARATORS = ",\t;|"
+_MOST = 0.8  # of the first rows, the last of which may be cut short
 _HINT = f"; if this line is no header, give {NO_HEADER} and columns by number"
 
 
@@ -24,6 +25,7 @@ class Table:
     columns: Columns
     header_line: int  # 0 where there is no header
     titles: Sequence[Record]  # what stands above the header
+    records: Sequence[Record]  # the first rows
     head: Sequence[str]  # the first lines, from the header on
 
     @classmethod
@@ -35,27 +37,44 @@ class Table:
             if settings.no_header:
                 names = [str(n + 1) for n in range(mode(record.width for record in records))]
                 columns = Columns(source, records[0].line, names, [r.cells for r in records])
-                tables.append(cls(separator, columns, 0, [], head))
+                tables.append(cls(separator, columns, 0, [], records, head))
                 continue
             at = headers.header_index(records, settings.text_column)
-            line, sample = records[at].line, [record.cells for record in records[at + 1 :]]
-            columns = Columns(source, line, records[at].cells, sample, _HINT)
-            tables.append(cls(separator, columns, line, records[:at], head[line - 1 :]))
+            line, names, below = records[at].line, records[at].cells, records[at + 1 :]
+            sample = [record.cells for record in below if record.cells != names]
+            columns = Columns(source, line, names, sample, _HINT)
+            tables.append(cls(separator, columns, line, records[:at], below, head[line - 1 :]))
         if not tables:
             raise InputError.at(source, 1, "the file is empty")
         if settings.no_header:
             return _without_header(tables)
         return max(tables, key=lambda table: table._merit(settings.text_column))
 
-    def _merit(self, column: str | None) -> tuple[bool, bool, int, bool, int]:
-        names, sample = self.columns.names, self.columns.sample
-        fitting = sum(min(2, len(names)) <= len(cells) <= len(names) for cells in sample)
-        return headers.names_text(names, column), len(names) > 1, fitting, self._tight, len(names)
+    def _merit(self, column: str | None) -> tuple[float, ...]:
+        """The shape of the rows outweighs a cell named `text`, which a wrong cut may produce."""
+        names = self.columns.names
+        named, wide = headers.names_text(names, column), len(names) > 1
+        sound = wide and self._fit >= _MOST and len(self.titles) <= len(self.records) + 2
+        is_header = headers.could_be_header(names)
+        at_top = named and not self.titles and (is_header or sound)
+        first = sound and named and is_header, at_top, sound, sound and is_header, named, wide
+        return *first, self._fit, self._tight, len(names)
+
+    @property
+    def _fit(self) -> float:
+        """The share of the first rows that have a cell for each column, and no broken quote."""
+        width = len(self.columns.names)
+        fitting = sum(
+            len(record.cells) <= width <= record.width
+            and (self.separator == "\t" or not record.stray_quote)
+            for record in self.records
+        )
+        return fitting / max(len(self.records), 1)
 
     @property
     def _tight(self) -> bool:
         """Whether the first row's separators have no space after them, as those of prose have."""
-        first = next(line for line in self.head if line.strip())
+        first = re.sub('"[^"]*"', "_", next(line for line in self.head if line.strip()))
         return self.separator == "\t" or not re.search(f"[{self.separator}] ", first)
 
     def is_certain(self) -> bool | None:
@@ -63,25 +82,37 @@ class Table:
         columns, width = self.columns, len(self.columns.names)
         if width < 2:
             return False
-        agreeing = sum(len(cells) == width for cells in columns.sample)
-        regular = 0 < agreeing == len(columns.sample)
-        mostly_regular = 2 * agreeing >= len(columns.sample) > 0
-        if self.separator == "\t" and regular and any(cells[0] for cells in columns.sample):
-            return True
+        regular = self._fit == 1
+        mostly_regular = self._fit >= 0.5
+        is_tabbed = self.separator == "\t" and any(cells[0] for cells in columns.sample)
         names_text, names_label = columns.matching(TEXT_NAMES), columns.matching(LABEL_NAMES)
         is_header = headers.could_be_header(columns.names)
         one_word_names = is_header and all(" " not in name.strip() for name in columns.names)
         is_text = bool(columns.matching(TEXT_NAMES[:1]))
-        shown = self._has_quoted_cell() or headers.has_typed_column(columns)
-        if names_text and names_label:
-            return shown or not self.titles or (self._tight and mostly_regular) or None
-        if names_text and mostly_regular and (is_header or is_text):
-            return shown or self._tight or (is_text and one_word_names) or None
+        typed, quoted = headers.has_typed_column(columns), self._has_quoted_cell()
+        shown = (typed and mostly_regular) or (quoted and regular)
+        is_named = names_text and (names_label or (mostly_regular and (is_header or is_text)))
+        if is_tabbed and regular:
+            return True
+        if is_named and self.titles:  # the lines above it would be lost
+            return (is_header and (shown or (self._tight and regular and self._is_titled))) or None
+        if is_named and names_label:
+            return is_header or mostly_regular or None
+        if is_named:
+            plausible = is_header and (self._tight or (is_text and one_word_names))
+            return shown or (plausible and regular) or None
         if regular and one_word_names and (names_label or (self._tight and columns.prose())):
-            return shown or bool(names_label and self._tight) or None
-        if self._tight and ((regular and self._has_quoted_cell()) or self._has_number_column()):
-            return None
-        return False
+            return shown or (self._tight and (bool(names_label) or self.separator != ",")) or None
+        is_cut = self._fit >= _MOST and (quoted or is_tabbed or (typed and is_header))
+        return None if self._tight and (is_cut or self._has_number_column()) else False
+
+    @property
+    def _is_titled(self) -> bool:
+        """Whether what stands above the header is too short, or too far, to be lines of text."""
+        return (
+            len(self.titles) == 1 < len(self.records)
+            or self.titles[-1].last_line + 1 < self.header_line
+        )
 
     def _has_quoted_cell(self) -> bool:
         quoted = re.compile(rf'[{self.separator}]"[^"\s]|"[{self.separator}]\S')
@@ -143,15 +174,13 @@ class Table:
 def _without_header(tables: Sequence[Table]) -> Table:
     """The separator that cuts most rows alike. Of equals, it is the one that prose does not use."""
 
-    def merit(table: Table) -> tuple[bool, int, bool, bool]:
+    def merit(table: Table) -> tuple[float, ...]:
         columns, width = table.columns, len(table.columns.names)
-        records = read_records(table.head, table.separator, columns.source, strict=False)
-        fitting = sum(len(record.cells) <= width <= record.width for record in records)
-        fitting -= len(columns.sample)
-        typed = any(map(columns.is_numeric, range(width)))
-        return width > 1, fitting, table.separator == "\t", typed or table._has_quoted_cell()
+        quoted = table._has_quoted_cell() and not any(r.stray_quote for r in table.records)
+        signs = (table.separator == "\t") + any(map(columns.is_numeric, range(width)))
+        return width > 1, table._fit, quoted, signs, table._tight
 
-    merits = [(*merit(table), table._tight) for table in tables]
+    merits = list(map(merit, tables))
     best, *equals = (t for t, own in zip(tables, merits, strict=True) if own == max(merits))
     if equals and len(best.columns.names) > 1:
         cause = (

@@ -18,13 +18,23 @@ BLOCK_NUMBERS, BLOCK_WORDS = 1_000_000, 10_000  # a block holds at most these
 def read_blocks(path: Path) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
     """The file's words and their (words, dimension) vectors, in order, duplicates included."""
     undecoded, first_undecoded = 0, ""
-    for layout, block in _record_blocks(path):
+    blank, first_blank, kept = 0, "", 0
+    for layout, records in _record_blocks(path):
+        block = records
+        if not layout.binary and (blanks := [number for number, word, _ in records if not word]):
+            blank, first_blank = blank + len(blanks), first_blank or layout.place(path, blanks[0])
+            block = [record for record in records if record[1]]
+        kept += len(block)
         words = [word.decode(errors="replace") for _, word, _ in block]
         for (number, raw, _), word in zip(block, words, strict=True):
             if "\ufffd" in word and word.encode() != raw:
                 undecoded += 1
                 first_undecoded = first_undecoded or layout.place(path, number)
         yield words, _vectors(path, layout, block)
+    if not kept:
+        raise InputError(f"{first_blank}: no row has a word; write each as a word and its numbers")
+    if blank:
+        note(f"warning: {first_blank}: left out {blank:,} row{'s' * (blank > 1)} with a blank word")
     if undecoded:  # word2vec cuts long words, even inside a character
         note(
             f"warning: {first_undecoded}: the word is not UTF-8 and matches nothing "

@@ -47,7 +47,9 @@ def read_layout(path: Path) -> Layout:
     body = start[header.end() if header else skipped :]
     if not body.strip():
         raise InputError.at(path, 1, "the file holds no vectors")
-    first_row = body.lstrip().splitlines()[0].split()
+    rows = [row for row in body.splitlines()[:100] if row.strip()] or [body.strip()]
+    # A row that starts with white space may have a blank word, and one field less.
+    first_row = next((row for row in rows if not row[:1].isspace()), rows[0]).split()
     numbers = len(list(takewhile(is_number, reversed(first_row[1:]))))
     if header:
         dimension = int(header[2])
@@ -113,13 +115,16 @@ def _text_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Rec
         if len(characters) == MAX_LINE_CHARACTERS and not characters.endswith("\n"):
             cause = f"the line is longer than {MAX_LINE_CHARACTERS:,} characters"
             raise InputError.at(path, number, cause)
-        line = characters.encode("latin-1").removeprefix(codecs.BOM_UTF8).strip()
+        whole = characters.encode("latin-1").removeprefix(codecs.BOM_UTF8)
+        line = whole.strip()
         if not line:
             continue
         if header_pending:
             header_pending = False
             continue
         word, *values = line.rsplit(None, layout.dimension)
+        if len(values) == layout.dimension - 1 and whole[:1].isspace() and is_number(word):
+            word, values = b"", [word, *values]  # the word was white space
         word_parts = word.split()
         if len(values) < layout.dimension or (len(word_parts) > 1 and is_number(word_parts[-1])):
             origin = "the first row has" if layout.count is None else "the header gives"
