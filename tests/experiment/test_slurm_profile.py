@@ -1,0 +1,25 @@
+"""The Slurm profile, as Snakemake reads it on clusters with different settings."""
+
+import pytest
+from snakemake.profiles import ProfileConfigFileParser
+from support import REPOSITORY
+
+
+@pytest.mark.parametrize(
+    ("age", "storage", "command"),
+    [
+        (300, "slurmdbd", "squeue"),
+        (150, "slurmdbd", "sacct"),  # the plugin itself turns to sacct only under 120 s
+        (150, "none", "squeue"),
+        (0, "slurmdbd", "squeue"),  # no job is ever forgotten
+    ],
+)
+def test_jobs_are_requeued_and_followed_by_a_command_that_knows_them(
+    monkeypatch, age, storage, command
+):
+    shown = f"AccountingStorageType   = accounting_storage/{storage}\nMinJobAge  = {age} sec\n"
+    monkeypatch.setattr("subprocess.getoutput", {"scontrol show config": shown}.get)
+    with (REPOSITORY / "profiles/slurm/config.yaml").open() as stream:
+        profile = ProfileConfigFileParser().parse(stream)
+    assert profile["slurm-status-command"] == command
+    assert str(profile["slurm-requeue"]) == "True"
