@@ -1,10 +1,12 @@
 import hashlib
 import random
+import ssl
 import threading
 import time
 import zipfile
 from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from socketserver import BaseRequestHandler, TCPServer
 
 import pytest
 
@@ -102,6 +104,28 @@ def test_a_wrong_file_placed_by_hand_is_named_left_alone_and_not_used(site, caps
 
 def test_cut_connections_resume_for_as_long_as_they_make_progress(site):
     assert site.fetch(serve(STEP), attempts=2) == list(range(0, len(CONTENT), STEP))
+
+
+def test_a_tls_handshake_that_is_cut_is_tried_again(site):
+    class Cutter(BaseRequestHandler):
+        def handle(self):
+            self.request.recv(STEP)  # the client's hello
+
+    with TCPServer(("127.0.0.1", 0), Cutter) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        site.fetch(serve(), urls=[f"https://127.0.0.1:{server.server_address[1]}/a", site.url])
+        server.shutdown()
+    assert site.waits == [1, 2, 4, 8]
+
+
+def test_a_bad_certificate_is_not_tried_again(site, monkeypatch):
+    def refuse(*arguments, **options):
+        raise ssl.SSLCertVerificationError("certificate verify failed")
+
+    monkeypatch.setattr(ssl.SSLContext, "wrap_socket", refuse)
+    with pytest.raises(InputError, match="certificate verify failed"):
+        site.fetch(serve(), urls=site.url.replace("http", "https"))
+    assert site.waits == []
 
 
 def test_a_stall_resumes(site):

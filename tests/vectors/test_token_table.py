@@ -5,7 +5,7 @@ from itertools import product
 import huggingface_hub
 import numpy as np
 import pytest
-from safetensors.numpy import save_file
+from safetensors.numpy import load_file, save_file
 from sklearn.decomposition import PCA
 from threadpoolctl import threadpool_limits
 
@@ -133,6 +133,41 @@ def test_a_table_that_cannot_be_had_or_used_is_refused(tmp_path, offline, rows, 
     assert not (tmp_path / "table").exists()
 
 
+@pytest.mark.parametrize("by_hand", [False, True])
+@pytest.mark.parametrize(
+    ("name", "wanted", "dtype", "in_shards"),
+    [
+        ("embeddings", "embeddings", "bfloat16", False),
+        ("model.embed_tokens.weight", "model.embed_tokens.weight", "float32", True),
+        ("transformer.wte.weight", "wte", "float32", False),
+        ("shared.weight", None, "bfloat16", True),
+    ],
+)
+def test_a_table_is_found_in_any_type_shard_or_usual_name(
+    tmp_path, monkeypatch, name, wanted, dtype, in_shards, by_hand
+):
+    import torch
+    from safetensors.torch import save_file as save_tensors
+
+    def download(name, file, **options):
+        assert not by_hand
+        return (hub / file).resolve(strict=True)
+
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    table = place_model(hub := tmp_path / "tiny")
+    rows, file = torch.tensor(ROWS).to(getattr(torch, dtype)), "model.safetensors"
+    if in_shards:
+        (hub / file).unlink()
+        file = "model-00002-of-00002.safetensors"
+        index = {"weight_map": {"lm_head.weight": "model-00001-of-00002.safetensors", name: file}}
+        (hub / "model.safetensors.index.json").write_text(json.dumps(index))
+    save_tensors({"a.wpe.weight": rows[:5] + 1, name: rows}, hub / file)
+    table = table.model_copy(update={"tensor": wanted, "sha256": file_sha256(hub / file)})
+    fetch_token_table("own/tiny", table, tmp_path / "table", [tmp_path] * by_hand)
+    stored = load_file(tmp_path / "table/table.safetensors")["rows"]
+    assert np.array_equal(stored, rows.float().numpy())
+
+
 def test_a_damaged_file_in_the_hubs_cache_is_fetched_again_and_never_used(tmp_path, monkeypatch):
     table = place_model(tmp_path / "hub")
     (tmp_path / "damaged").write_text("<html>")
@@ -155,7 +190,7 @@ def vectors_for(source, words, dimensions):
 
 def test_the_command_line_fetches_a_table_once(tmp_path, monkeypatch, offline):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(sources, "user_cache_path", lambda name: tmp_path / "cache")
+    monkeypatch.setattr("sentitree.store.caches.user_cache_path", lambda name: tmp_path / "cache")
     monkeypatch.setitem(sources.KNOWN_TABLES, "own/tiny", place_model(tmp_path / "resources"))
     first = vectors_for("hf:own/tiny", WORDS, 4)
     shutil.rmtree(tmp_path / "resources")
@@ -165,7 +200,7 @@ def test_the_command_line_fetches_a_table_once(tmp_path, monkeypatch, offline):
 
 
 def test_robertas_table_puts_words_of_like_meaning_together(tmp_path, monkeypatch):
-    monkeypatch.setattr(sources, "user_cache_path", lambda name: tmp_path)
+    monkeypatch.setattr("sentitree.store.caches.user_cache_path", lambda name: tmp_path)
     words = ["awful", "wonderful", "Terrible", "marvelous", "Tuesday", "friday"]
     try:
         vectors = vectors_for(DEFAULT_VECTORS, words, 300)

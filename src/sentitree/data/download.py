@@ -2,6 +2,7 @@
 
 import re
 import shutil
+import ssl
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -9,6 +10,7 @@ from pathlib import Path
 
 import requests
 import urllib3
+from urllib3.util.ssl_match_hostname import CertificateError
 
 from sentitree.data.archive import unpack
 from sentitree.errors import InputError
@@ -167,7 +169,11 @@ def _attempt(url: str, remote: RemoteFile, partial: Path, patience: Patience) ->
         file.replace(partial)
     except requests.TooManyRedirects:
         raise _Hopeless(f"more than {patience.redirects} redirects") from None
-    except (requests.exceptions.SSLError, ValueError) as error:  # ValueError: not an HTTP URL
+    except requests.exceptions.SSLError as error:
+        if _is_bad_certificate(error):
+            raise _Hopeless(error) from None
+        raise _Failure("the TLS handshake failed or was cut") from None
+    except ValueError as error:  # not an HTTP URL
         raise _Hopeless(error) from None
     except (requests.Timeout, urllib3.exceptions.TimeoutError):
         raise _Failure(f"nothing arrived for {patience.stall_seconds:g} s") from None
@@ -177,6 +183,12 @@ def _attempt(url: str, remote: RemoteFile, partial: Path, patience: Patience) ->
         if _size(anew) > _size(partial):
             anew.replace(partial)
         partial.with_suffix(".anew").unlink(missing_ok=True)
+
+
+def _is_bad_certificate(error: BaseException | None) -> bool:
+    while error and not isinstance(error, ssl.SSLCertVerificationError | CertificateError):
+        error = error.__cause__ or error.__context__
+    return error is not None
 
 
 def _extent(response: requests.Response, partial: Path) -> tuple[int, int | None]:

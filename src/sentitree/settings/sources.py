@@ -19,8 +19,8 @@ class HubTable(Section):
     """A model's input embedding table on the Hugging Face hub."""
 
     revision: str
-    tensor: str
-    sha256: Sha256  # of model.safetensors
+    tensor: str | None = None  # None is the one with a usual name
+    sha256: Sha256  # of model.safetensors, or of the shard that holds the table
     tokenizer_sha256: Sha256  # of tokenizer.json
 
 

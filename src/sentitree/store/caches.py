@@ -17,13 +17,13 @@ def cache_roots(chosen: str | None = None) -> list[Path]:
 def writable_cache(name: Path, chosen: str | None = None) -> Path | None:
     """The folder `name` in the cache, made if need be. None where nothing can be written."""
     folder = cache_roots(chosen)[0] / name
-    if _can_write(folder):
+    if can_write(folder):
         return folder
     root = _stand_in(create=True)
-    return root / name if root and _can_write(root / name) else None
+    return root / name if root and can_write(root / name) else None
 
 
-def _can_write(folder: Path) -> bool:
+def can_write(folder: Path) -> bool:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         tempfile.TemporaryFile(dir=folder).close()

@@ -4,7 +4,6 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from filelock import FileLock
-from platformdirs import user_cache_path
 
 from sentitree.errors import InputError
 from sentitree.progress import note
@@ -15,6 +14,7 @@ from sentitree.settings.sources import (
     KNOWN_TABLES,
     EncoderSettings,
 )
+from sentitree.store.caches import cache_roots, writable_cache
 from sentitree.store.folders import MANIFEST
 from sentitree.store.keys import key_of
 from sentitree.vectors.hub import BY_HAND, fetch_token_table
@@ -42,7 +42,7 @@ def encode_trees(
     """Both stages of an encoder. The user's cache keeps its work for the next command."""
     from sentitree.vectors.context.stages import build_states, fetch_encoder
 
-    name, cache = source.removeprefix(CONTEXT_PREFIX), user_cache_path("sentitree")
+    name, cache = source.removeprefix(CONTEXT_PREFIX), _cache()
     with TemporaryDirectory(prefix="sentitree-") as work:
         fetched = Path(work, "encoder")
         fetch_encoder(name, KNOWN_ENCODERS.get(name), [BY_HAND], fetched)
@@ -57,13 +57,21 @@ def _cached_table(name: str) -> Path:
             "or describe the table in params.yaml and run the pipeline (see docs/vectors.md)"
         )
     table = KNOWN_TABLES[name]
-    path = user_cache_path("sentitree") / "token-tables" / key_of(name, table.model_dump())
+    place = Path("token-tables", key_of(name, table.model_dump()))
+    path = cache_roots()[0] / place
     if not (path / MANIFEST).exists():
+        path = _cache() / place
         path.parent.mkdir(parents=True, exist_ok=True)
         with FileLock(path.with_suffix(".lock")):  # commands that start together fetch it once
             if not (path / MANIFEST).exists():
                 fetch_token_table(name, table, path, [BY_HAND])
     return path
+
+
+def _cache() -> Path:
+    if (folder := writable_cache(Path())) is None:
+        raise InputError(f"{cache_roots()[0]} cannot be written; set XDG_CACHE_HOME to a folder")
+    return folder
 
 
 def _known_names() -> str:

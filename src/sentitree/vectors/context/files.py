@@ -11,7 +11,7 @@ from sentitree.progress import note
 from sentitree.settings.sources import CONTEXT_PREFIX, ENCODER_FILES, HubEncoder
 from sentitree.store.files import file_sha256
 from sentitree.vectors.context.library import import_transformers, read_config
-from sentitree.vectors.hub import obtain
+from sentitree.vectors.hub import download, obtain
 
 _HUB_NAME = re.compile(r"(\w[\w.-]*/)?\w[\w.-]*")
 
@@ -84,10 +84,8 @@ def _checksums(files: dict[str, Path]) -> dict[str, str]:
 
 
 def _download(name: str, file: str, revision: str) -> Path:
-    from huggingface_hub import hf_hub_download
-
     try:
-        return Path(hf_hub_download(name, file, revision=revision))
+        return download(name, revision, file)
     except Exception as error:  # the client passes on those of whichever HTTP library it has
         raise InputError(
             f"there is no folder {name}, and the hub did not give {file} of such a model "
