@@ -1,6 +1,7 @@
 """The `sentitree` command. Exit status 2 means bad input."""
 
 import os
+import signal
 import sys
 from typing import Annotated
 
@@ -66,12 +67,26 @@ def _options(
     pass
 
 
+class _Stopped(BaseException):
+    """Raised for a signal, so that partial files are cleared away as after Ctrl-C."""
+
+
+def _stop(number: int, frame: object) -> None:
+    signal.signal(number, signal.SIG_DFL)
+    raise _Stopped(number)
+
+
 def main() -> None:
+    for number in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(number) == signal.SIG_DFL:  # nohup has chosen otherwise
+            signal.signal(number, _stop)
     # The matrices are small, so one job uses one thread and the grid fills the cores.
     for variable in THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
     try:
         app(prog_name="sentitree")
+    except _Stopped as stopped:
+        signal.raise_signal(stopped.args[0])
     except InputError as error:
         note(f"error: {error}")
         sys.exit(2)

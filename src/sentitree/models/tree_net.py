@@ -120,7 +120,7 @@ class TreeNet(Model[Settings]):
         scores = np.empty((trees.nodes, len(self.classes)), np.float32)
         for batch, logits, _ in self._predict(trees):
             scores[batch.forest.source] = batch.ops.array(logits)
-        with np.errstate(invalid="ignore"):  # a diverged net gives NaN, which the loop reports
+        with np.errstate(invalid="ignore", over="ignore"):  # callers report what is not finite
             odds = np.exp(scores - scores.max(axis=1, keepdims=True))
         return odds / odds.sum(axis=1, keepdims=True)
 

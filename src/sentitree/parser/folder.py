@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sentitree.errors import InputError
-from sentitree.store.folders import Folder
+from sentitree.store.folders import MANIFEST, Folder
 
 KIND = "parser"  # also its folder's name, in an exported model and in the store
 VECTORS = "vectors"
@@ -15,20 +15,27 @@ def open_parser_folder(path: Path) -> Folder:
     """The folder of a stored parser, or of the parser inside an exported model."""
     if not (path / "model.json").is_file():
         return Folder(path, KIND)
-    if not (path / KIND).is_dir():
+    if (own := _own_parser(path)) is None:
         raise InputError(
             f"{path} is a model without a parser; name a parser's folder, or an exported model "
             "that has one, such as results/model"
         )
-    return Folder(path / KIND, KIND)
+    return Folder(own, KIND)
 
 
 def find_parser(model: Path) -> Path | None:
     """A model's own parser or, for a run in a store, the one that the pipeline last used."""
-    if (model / KIND).is_dir():
-        return model / KIND
+    if own := _own_parser(model):
+        return own
     runs = model.resolve().parent
     current = runs.parent / KIND / "current"
     if runs.name == "runs" and current.is_file():
         return current.parent / current.read_text(encoding="utf-8").strip()
     return None
+
+
+def _own_parser(model: Path) -> Path | None:
+    folder = Folder(model, "model")
+    if f"{KIND}/{MANIFEST}" in folder:
+        return folder.part(KIND)
+    return model / KIND if (model / KIND).is_dir() else None  # one that the user has put there

@@ -32,7 +32,7 @@ class Parser:
         from sentitree.vectors import WordVectors
 
         folder = open_parser_folder(path)
-        return cls(load_file(folder.file(WEIGHTS)), WordVectors.load(folder.path / VECTORS))
+        return cls(load_file(folder.file(WEIGHTS)), WordVectors.load(folder.part(VECTORS)))
 
     def parse(self, sentences: Sequence[Words]) -> list[Tree]:
         """A tree for each sentence, given as the treebank's tokens."""

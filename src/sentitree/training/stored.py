@@ -18,7 +18,7 @@ from sentitree.models.registry import create_model
 from sentitree.settings.models import ModelSettings
 from sentitree.settings.registry import model_settings
 from sentitree.store.files import write_json
-from sentitree.store.folders import FORMAT_VERSION, Folder
+from sentitree.store.folders import FORMAT_VERSION, MANIFEST, Folder
 from sentitree.training.loop import Epoch, Outcome
 from sentitree.training.machine import describe_machine
 from sentitree.training.metrics import Scores, score
@@ -103,8 +103,8 @@ class StoredModel:
         """Inside the folder, or in the store that holds the run."""
         if self.vectors_name is None:
             return None
-        if self._vectors_key is None or (self.path / VECTORS).is_dir():
-            return self.path / VECTORS
+        if self._vectors_key is None or f"{VECTORS}/{MANIFEST}" in self.folder:
+            return self.folder.part(VECTORS)
         return self.path.resolve().parent.parent / VECTORS / self._vectors_key
 
     def history(self) -> list[Epoch]:
