@@ -7,7 +7,7 @@ CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: demo quick all tables lock test test-browser lint bench setup
+.PHONY: demo quick all tables lock test test-browser test-latex lint bench setup
 
 demo quick: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
@@ -31,6 +31,10 @@ test: $(INSTALLED)
 test-browser: $(INSTALLED)
 	.ci/install-browser
 	.venv/bin/pytest -m browser
+
+test-latex: $(INSTALLED)
+	.ci/install-latex
+	.venv/bin/pytest -m latex
 
 lint: $(INSTALLED)
 	.venv/bin/ruff check

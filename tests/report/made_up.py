@@ -13,18 +13,21 @@ from pydantic import TypeAdapter
 from support import random_tree
 
 from sentitree.analysis.records import AnalysesRecord, ParserRecord
+from sentitree.data.brackets import parse_trees
 from sentitree.data.splits import load_splits, save_splits
 from sentitree.data.trees import SENTIMENT_CLASSES
 from sentitree.experiment.collecting import collect_records
 from sentitree.experiment.grid import Contest
 from sentitree.models.base import Model
-from sentitree.report.results import STUDY, Entry, Results
+from sentitree.report.results import STUDY, Entry, OwnClaim, Results
 from sentitree.report.study import Study
 from sentitree.settings.registry import model_settings
 from sentitree.store.folders import write_folder
 from sentitree.training.loop import Epoch, Outcome
 from sentitree.training.stored import KIND, write_model
 
+MARKUP = "=<img src=x onerror=alert(1)>|$\\bad{$"
+AWKWARD_CLASS = "50% & _up_"
 Point = namedtuple("Point", "settings runs")
 
 
@@ -121,6 +124,56 @@ class Grid:
         ]
         record = AnalysesRecord(key="analyses", perturbation=perturbation, neighbors=neighbors)
         return record.write(self.folder)
+
+
+SENTENCES = [
+    "(1 (2 it) (1 (2 is) (1 (2 not) (3 good))))",
+    "(3 (1 slow) (3 (2 but) (4 lovely)))",
+]
+
+
+def whole_grid(folder, seconds=1.5):
+    splits = random_splits()
+    splits["test"] += parse_trees(SENTENCES, "text")
+    grid = Grid(folder, splits)
+    seeds = {"seeds": 2, "seconds": seconds}
+    grid.net(1, 50, seeds, {"dropout": 0, "diverges": {1: 1}})
+    (analysed, _) = grid.net(2, 45, seeds, {"dropout": 0, "diverges": {1: 3}}).runs
+    grid.net(3, 40, {"diverges": {1: 1}}, chosen=None)
+    grid.net(1, 67)
+    grid.net(2, 9)
+    grid.net(2, 11)
+    grid.add("linear", "h1L", grid.point("h1L", **seeds), grid.point("h1L", width=10))
+    grid.baseline("rntn")
+    grid.baseline("treelstm")
+    grid.add("recipe", "best", grid.point("drnn", word_dropout=0.3, **seeds))
+    return grid.study(
+        ablations=(("no word dropout", grid.point("drnn")),),
+        analysed=analysed,
+        analyses=grid.analyses(),
+        exported=analysed,
+        parser_table=grid.parser_table(),
+    )
+
+
+def awkward_grid(folder):
+    """A user's study, with long names full of what LaTeX, Markdown and HTML take for markup."""
+    classes = (AWKWARD_CLASS, "crème #1 ^~")
+    grid = Grid(folder, random_splits(classes=classes), classes)
+    for depth in range(1, 9):
+        net = grid.net(depth, 1000 + depth, {"seeds": 1 + depth % 2}, {"dropout": 0})
+    grid.add("linear", "h1L", *(grid.point("h1L", width=width) for width in (5, 10)))
+    name = f"[{AWKWARD_CLASS}] with_a_very_long_name_that_has_no_space_in_it {MARKUP}"
+    grid.add("recipe", name, grid.point("drnn", seeds=2, word_dropout=0.3))
+    return grid.study(
+        data="50% of my_reviews.csv",
+        vectors="https://example.org/vectors/a_long%20name.vec#1",
+        ablations=((name, grid.point("drnn", epochs=3)),),
+        claims=(OwnClaim(f"{name} beats 1×1001", len(grid.entries) - 1, "beats", 0, "root"),),
+        analysed=net.runs[0],
+        analyses=grid.analyses(f"{name} and so on"),
+        exported=net.runs[0],
+    )
 
 
 def changed(study, **fields):

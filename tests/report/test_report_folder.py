@@ -7,59 +7,18 @@ from html.parser import HTMLParser
 
 import pytest
 from PIL import Image
-from report.made_up import Grid, changed, random_splits, read_table
+from report.made_up import MARKUP, Grid, changed, random_splits, read_table, whole_grid
 from support import REPOSITORY
 
-from sentitree.data.brackets import parse_trees
-from sentitree.report import build, sheet
+from sentitree.report import sheet
 from sentitree.report.build import write_report
+from sentitree.report.sections import SECTIONS
 
-MARKUP = "=<img src=x onerror=alert(1)>|$\\bad{$"
 ACCURACY = re.compile(r"(train|dev|test)_(root|binary|all)(_sd)?")
 MEASURED = re.compile(
     rf"{ACCURACY.pattern}|.*(accuracy|seconds|first_seed_dev).*|dev_.*_difference|best_epoch|loss"
     "|difference|low|high|verdict|times_h1L|change|distance"
 )
-SENTENCES = [
-    "(1 (2 it) (1 (2 is) (1 (2 not) (3 good))))",
-    "(3 (1 slow) (3 (2 but) (4 lovely)))",
-]
-
-
-def whole_grid(folder, seconds=1.5):
-    splits = random_splits()
-    splits["test"] += parse_trees(SENTENCES, "text")
-    grid = Grid(folder, splits)
-    seeds = {"seeds": 2, "seconds": seconds}
-    grid.net(1, 50, seeds, {"dropout": 0, "diverges": {1: 1}})
-    (analysed, _) = grid.net(2, 45, seeds, {"dropout": 0, "diverges": {1: 3}}).runs
-    grid.net(3, 40, {"diverges": {1: 1}}, chosen=None)
-    grid.net(1, 67)
-    grid.net(2, 9)
-    grid.net(2, 11)
-    grid.add("linear", "h1L", grid.point("h1L", **seeds), grid.point("h1L", width=10))
-    grid.baseline("rntn")
-    grid.baseline("treelstm")
-    grid.add("recipe", "best", grid.point("drnn", word_dropout=0.3, **seeds))
-    return grid.study(
-        ablations=(("no word dropout", grid.point("drnn")),),
-        analysed=analysed,
-        analyses=grid.analyses(),
-        exported=analysed,
-        parser_table=grid.parser_table(),
-    )
-
-
-@pytest.fixture(scope="module")
-def results(tmp_path_factory):
-    return whole_grid(tmp_path_factory.mktemp("store"))
-
-
-@pytest.fixture(scope="module")
-def report(results, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("results")
-    write_report(results, folder)
-    return folder
 
 
 @pytest.fixture
@@ -70,8 +29,8 @@ def figure_texts(monkeypatch):
     def record(self, name):
         texts[name] = " ".join(" ".join(text.get_text() for text in self.figure.texts).split())
         assert all(axes.get_xlabel() for axes in self.panels)
-        assert self.panels[0].get_ylabel()
-        return sheet.Picture(name, self.title, b"")
+        assert self.panels[0].get_ylabel() or self._arrangement.rows
+        return sheet.Picture(name, self.title, *[b""] * 4)
 
     monkeypatch.setattr(sheet.Sheet, "picture", record)
     return texts
@@ -97,7 +56,9 @@ class Page(HTMLParser):
 def test_the_docs_name_exactly_the_files_and_every_column(report):
     docs = (REPOSITORY / "docs/results.md").read_text(encoding="utf-8")
     named = set(re.findall(r"`(\w+\.(?:csv|png|json|html|md))`", docs))
-    assert named == {name.rpartition("/")[2] for name in files_of(report)}
+    files = {name.rpartition("/")[2] for name in files_of(report)}
+    twins = {name.replace(".csv", other) for name in named for other in (".tex", ".md")}
+    assert files == named | twins | {name.replace(".png", ".pdf") for name in named}
 
     def defined(text):
         first_cells = re.findall(r"^\| (`.*?) \|", text, re.MULTILINE)
@@ -105,7 +66,7 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
 
     sections = {part.partition("\n")[0].strip("`"): part for part in re.split(r"\n#+ ", docs)}
     shared = defined(sections["Columns that many tables share"])
-    for path in (report / "tables").iterdir():
+    for path in (report / "tables").glob("*.csv"):
         columns = {c for c in read_table(report, path.stem)[0] if not ACCURACY.fullmatch(c)}
         own = defined(sections[path.name]) - {"beats", "equals"}
         assert columns - shared - own == set(), path.name
@@ -117,7 +78,7 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
 
 def test_no_measured_cell_is_empty_without_a_note(report):
     gaps = 0
-    for path in (report / "tables").iterdir():
+    for path in (report / "tables").glob("*.csv"):
         for row in read_table(report, path.stem):
             empty = [c for c, cell in row.items() if not cell and MEASURED.fullmatch(c)]
             gaps += len(empty)
@@ -131,21 +92,28 @@ def test_all_but_the_times_repeat_in_another_folder_at_another_speed(report, tmp
     write_report(whole_grid(tmp_path / "store", seconds=7), again)
     assert files_of(again) == files_of(report)
     changed = [f for f in files_of(report) if (again / f).read_bytes() != (report / f).read_bytes()]
-    assert changed == ["figures/accuracy_by_time.png", "report.html", "tables/timing.csv"]
+    timed = ["accuracy_by_time.pdf", "accuracy_by_time.png", "report.html"]
+    assert [f.rpartition("/")[2] for f in changed] == [
+        *timed,
+        "timing.csv",
+        "timing.md",
+        "timing.tex",
+    ]
 
 
 def test_the_page_stands_alone_and_shows_the_tables_figures_and_sentences(report):
     page = Page(report / "report.html")
-    links = [value for _, a in page.tags for key, value in a.items() if key in ("src", "href")]
-    anchors = {f"#{attributes['id']}" for _, attributes in page.tags if "id" in attributes}
-    assert all(link.startswith("data:") or link in anchors for link in links)
-    assert [tag for tag, _ in page.tags].count("img") == len(list((report / "figures").iterdir()))
-    assert [tag for tag, _ in page.tags].count("table") == len(list((report / "tables").iterdir()))
+    assert all(a[key].startswith("data:") for _, a in page.tags for key in a if "src" in key)
+    links = {attributes["href"] for tag, attributes in page.tags if tag == "a"}
+    anchors = {f"#{attributes['id']}" for tag, attributes in page.tags if tag == "h2"}
+    assert links == anchors - {"#contents"} | {name for name in files_of(report) if "/" in name}
+    assert [tag for tag, _ in page.tags].count("img") == len(list(report.glob("figures/*.png")))
+    assert [tag for tag, _ in page.tags].count("table") == len(list(report.glob("tables/*.csv")))
     assert "it is not good" in page.text
     assert "slow but lovely" in page.text
     assert "Socher" in page.text
     assert (report / "report.html").stat().st_size < 1_000_000
-    assert all(Image.open(path).width > 900 for path in (report / "figures").iterdir())
+    assert all(Image.open(path).width > 900 for path in report.glob("figures/*.png"))
 
 
 def test_pages_and_metrics_give_the_tables_figures(report):
@@ -159,9 +127,9 @@ def test_pages_and_metrics_give_the_tables_figures(report):
 
 
 def test_the_demo_has_every_file_says_it_is_synthetic_and_quotes_no_paper(
-    results, report, tmp_path, figure_texts
+    study, report, tmp_path, figure_texts
 ):
-    write_report(changed(results, data="demo", preset="demo"), tmp_path)
+    write_report(changed(study, data="demo", preset="demo"), tmp_path)
     assert files_of(tmp_path) == files_of(report)
     for text in figure_texts.values():
         assert "Synthetic, rule-labelled" in text
@@ -169,7 +137,7 @@ def test_the_demo_has_every_file_says_it_is_synthetic_and_quotes_no_paper(
     for name in files_of(tmp_path):
         text = (tmp_path / name).read_text(encoding="utf-8")
         assert "published" not in re.sub(r"<style>.*?</style>", "", text, flags=re.DOTALL), name
-        assert "/" in name or ("synthetic" in text and "rule-labelled" in text)
+        assert name.endswith((".csv", ".png", ".pdf")) or re.search("ynthetic.*rule-labelled", text)
 
 
 def test_a_users_text_stays_text_with_root_labels_and_no_test_split(tmp_path):
@@ -232,4 +200,4 @@ def test_one_family_alone_gets_only_its_own_tables(
     write_report(grid.study(), tmp_path / "results")
     made = {path.stem for path in (tmp_path / "results/tables").iterdir()}
     assert made == tables | {"runs", "timing", "learning_curves", "phrase_length"}
-    assert len(figure_texts) == len(made & build._FIGURES.keys())
+    assert len(figure_texts) == len(made & {each.table for each in SECTIONS if each.draw})

@@ -7,55 +7,20 @@ from typing import Any
 from pandas import DataFrame
 from pydantic import TypeAdapter
 
-from sentitree.report import (
-    analysis_tables,
-    drnn_figures,
-    drnn_tables,
-    linear_tables,
-    model_figures,
-    run_tables,
-)
-from sentitree.report.claims import claims
+from sentitree.report.answers import answers
 from sentitree.report.findings import findings, time_findings
-from sentitree.report.markdown import readme
+from sentitree.report.latex import latex_table
+from sentitree.report.markdown import markdown_table, readme
 from sentitree.report.page import report_page
 from sentitree.report.results import RECORDS_KIND, STUDY, Results
-from sentitree.report.sections import views
+from sentitree.report.sections import SECTIONS
 from sentitree.report.sheet import Picture, house_style
 from sentitree.report.study import Study
 from sentitree.report.table import numeric, write_csv
+from sentitree.report.views import page_view, paper_view
 from sentitree.store.files import write_json
 from sentitree.store.folders import Folder, write_folder
 from sentitree.training.metrics import MEASURES
-
-# Each is empty where the grid has nothing for it.
-_TABLES = {
-    "runs": run_tables.runs,
-    "drnn_depth_width": drnn_tables.depth_width,
-    "drnn_comparison": drnn_tables.comparison,
-    "drnn_dropout": drnn_tables.dropout,
-    "ablation": drnn_tables.ablation,
-    "drnn_perturbation": analysis_tables.perturbation,
-    "drnn_neighbors": analysis_tables.neighbors,
-    "linear_variants": linear_tables.variants,
-    "linear_sweeps": linear_tables.sweeps,
-    "claims": claims,
-    "learning_curves": run_tables.learning_curves,
-    "phrase_length": run_tables.phrase_length,
-    "timing": run_tables.timing,
-    "parser": analysis_tables.parser,
-}
-_FIGURES = {
-    "drnn_depth_width": drnn_figures.accuracy_by_depth,
-    "drnn_dropout": drnn_figures.dropout_heat_map,
-    "drnn_perturbation": drnn_figures.perturbation,
-    "drnn_comparison": model_figures.comparison,
-    "linear_variants": model_figures.linear_variants,
-    "linear_sweeps": model_figures.sweeps,
-    "learning_curves": model_figures.learning_curves,
-    "phrase_length": model_figures.phrase_length,
-    "timing": model_figures.accuracy_by_time,
-}
 
 
 def build_report(records: Path, output: Path) -> None:
@@ -77,30 +42,47 @@ def write_report(study: Study, folder: Path) -> None:
     for name, table in tables.items():
         write_csv(table, folder / "tables" / f"{name}.csv")
 
-    pictures = _draw(study, tables)
+    pictures = draw_figures(study, tables)
     for picture in pictures.values():
         (folder / "figures" / f"{picture.name}.png").write_bytes(picture.png)
+        (folder / "figures" / f"{picture.name}.pdf").write_bytes(picture.pdf)
 
     write_json(folder / "metrics.json", _metrics(study, tables))
-    found, shown = findings(study, tables), views(study, tables)
-    pages = {
-        "README.md": readme(study, found, shown, pictures),
-        "report.html": report_page(study, [*found, *time_findings(tables)], shown, pictures),
-    }
-    for name, text in pages.items():
+    for name, text in _texts(study, tables, pictures).items():
         (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 def make_tables(study: Study) -> dict[str, DataFrame]:
-    return {name: table for name, make in _TABLES.items() if len(table := make(study))}
+    return {each.table: table for each in SECTIONS if len(table := each.make(study))}
 
 
-def _draw(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Picture]:
+def draw_figures(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Picture]:
+    """By the name of the table."""
     with house_style():
-        drawn = [
-            draw(study, numeric(tables[name])) for name, draw in _FIGURES.items() if name in tables
-        ]
-    return {picture.name: picture for picture in drawn if picture}
+        return {
+            each.table: picture
+            for each in SECTIONS
+            if each.draw and each.table in tables
+            if (picture := each.draw(study, numeric(tables[each.table])))
+        }
+
+
+def _texts(
+    study: Study, tables: Mapping[str, DataFrame], pictures: Mapping[str, Picture]
+) -> dict[str, str]:
+    """The two pages, and the tables for a paper, by their paths."""
+    made = [(each, tables[each.table]) for each in SECTIONS if each.table in tables]
+    views = [page_view(study, *each) for each in made]
+    opening, found = answers(study, tables.get("claims")), findings(study, tables)
+    texts = {
+        "README.md": readme(study, opening, found, views, pictures),
+        "report.html": report_page(study, opening, found + time_findings(tables), views, pictures),
+    }
+    for section, table in made:
+        view = paper_view(study, section, table)
+        texts[f"tables/{section.table}.tex"] = latex_table(view)
+        texts[f"tables/{section.table}.md"] = markdown_table(view)
+    return texts
 
 
 def _metrics(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Any]:

@@ -4,7 +4,6 @@ import math
 from typing import Any
 
 import numpy as np
-from matplotlib.axes import Axes
 from matplotlib.patches import Rectangle
 from matplotlib.ticker import MaxNLocator
 from pandas import DataFrame
@@ -66,29 +65,29 @@ def accuracy_by_depth(study: Study, table: DataFrame) -> Picture | None:
         plot_means(axes, shapes.depth, shapes, column, **OURS)
         ticks = dict(zip(shapes.depth, shapes.index, strict=True))
         if title in controls:
-            plot_means(axes, [0.2], rows.loc[[controls[title]]], column, **_CONTROL)
-            ticks[0.2] = controls[title]
+            plot_means(axes, [0], rows.loc[[controls[title]]], column, **_CONTROL)
+            ticks[0] = controls[title]
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set(title=title, xlabel="layers × width", xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
     if not others.empty:
-        _other_shapes(sheet.panels[-1], others, column)
+        _other_shapes(sheet, others, column)
         sheet.panels[-1].set_title("Other shapes" if panels else "")
     return sheet.picture("accuracy_by_depth")
 
 
-def _other_shapes(axes: Axes, rows: DataFrame, column: str) -> None:
+def _other_shapes(sheet: Sheet, rows: DataFrame, column: str) -> None:
     """One line where each depth has one width, and else a line for each width."""
-    rows = rows.sort_values(["depth", "width"])
+    axes, rows = sheet.panels[-1], rows.sort_values(["depth", "width"])
     depths = rows.depth.unique()
     axes.set(xlabel="layers", xticks=depths, xlim=(depths[0] - 0.4, depths[-1] + 0.4))
     if len(depths) == len(rows):
         plot_means(axes, depths, rows, column, **OURS)
         axes.set(xlabel="layers × width", xticklabels=rows.index)
         return
-    for index, (width, shapes) in enumerate(rows.groupby("width", sort=False)):
-        style = series_style(index) | {"label": f"width {width}"}
-        plot_means(axes, shapes.depth, shapes, column, **style)
-    axes.legend()
+    styles = {width: series_style(index) for index, width in enumerate(rows.width.unique())}
+    for width, shapes in rows.groupby("width", sort=False):
+        plot_means(axes, shapes.depth, shapes, column, **styles[width])
+    sheet.add_legend(axes, [(f"width {width}", style) for width, style in styles.items()])
 
 
 def dropout_heat_map(study: Study, table: DataFrame) -> Picture | None:
@@ -108,12 +107,11 @@ def dropout_heat_map(study: Study, table: DataFrame) -> Picture | None:
         footer(study, table, bars=False)
         + " A frame marks the chosen rate; † means that a seed diverged.",
         height=min(0.3 * len(shapes) + 0.4, 20),
-        left=0.9,
     )
     (axes,) = sheet.panels
     above_lowest = values - np.nanmin(values)
-    is_dark = above_lowest <= 0.55 * np.nanmax(above_lowest)
-    axes.imshow(values, cmap="cividis", aspect="auto", interpolation="nearest")
+    is_dark = above_lowest > 0.62 * np.nanmax(above_lowest)
+    axes.imshow(values, cmap="Blues", aspect="auto", interpolation="nearest")
     for row in table.itertuples():
         y, x = shapes.index(row.shape), rates.index(row.dropout)
         value = values[y, x]
@@ -121,7 +119,14 @@ def dropout_heat_map(study: Study, table: DataFrame) -> Picture | None:
         text = ("" if math.isnan(value) else f"{value:.2f}") + "†" * diverged
         ink = "white" if is_dark[y, x] else "black"
         axes.text(
-            x, y, text, ha="center", va="center", color=ink, weight=700 if row.chosen else 400
+            x,
+            y,
+            text,
+            ha="center",
+            va="center",
+            color=ink,
+            size=8.5,
+            weight=700 if row.chosen else 400,
         )
         if row.chosen:
             axes.add_patch(Rectangle((x - 0.47, y - 0.4), 0.94, 0.8, fill=False, ec=ink, lw=1.2))

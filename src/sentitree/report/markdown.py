@@ -1,31 +1,33 @@
-"""The results folder's README.md: the findings and the main tables."""
+"""Markdown: the results folder's README.md, and each table in a file of its own."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from sentitree.report.findings import Finding
 from sentitree.report.sections import (
     CREDIT,
     READING,
     SYNTHETIC,
-    Section,
-    View,
     introduction,
 )
+from sentitree.report.sheet import Picture
 from sentitree.report.study import Study
+from sentitree.report.views import View
 
 _MARKUP = re.compile(r"[\\`*\[\]<>|&~$]|(?<![^\W_])_|_(?![^\W_])")
 
 
 def readme(
     study: Study,
+    answers: Sequence[Finding],
     findings: Sequence[Finding],
-    views: Sequence[tuple[Section, View]],
-    figures: Collection[str],
+    views: Sequence[View],
+    pictures: Mapping[str, Picture],
 ) -> str:
     blocks = ["# Results"]
     if study.is_synthetic:
         blocks.append(f"> **{SYNTHETIC}**")
+    blocks += [f"**{_text(answer.lead)}** {_text(answer.text)}" for answer in answers]
     blocks.append(_text(" ".join(introduction(study))))
     blocks.append(
         "The pipeline writes this folder. [report.html](report.html) has every table and figure."
@@ -35,18 +37,26 @@ def readme(
         lines.append(f"- **{finding.lead}.** {_text(finding.text)}")
         lines += [f"  - {_text(detail)}" for detail in finding.details]
     blocks += ["## Findings", "\n".join(lines), READING]
-    for section, view in views:
-        if section.is_main:
+    for view in views:
+        if (section := view.section).is_main:
             blocks += [f"## {section.title}", section.text]
-            if section.figure in figures:
-                blocks.append(f"![{section.title}](figures/{section.figure}.png)")
-            blocks += _table(section, view)
+            if picture := pictures.get(section.table):
+                blocks.append(f"![{section.title}](figures/{picture.name}.png)")
+            file = f"tables/{section.table}.csv"
+            blocks += [*_table(view), f"{_text(view.remark)} All columns: [{file}]({file})."]
     blocks += ["## Credit", CREDIT]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
 
-def _table(section: Section, view: View) -> Iterator[str]:
-    rows = [view.headers, ["--:" if is_number else "---" for is_number in view.is_number]]
+def markdown_table(view: View) -> str:
+    section = view.section
+    caption = f"**{_text(section.title)}.** {_text(section.text)} {_text(view.remark)}"
+    return "\n\n".join(filter(None, [caption, *_table(view)])) + "\n"
+
+
+def _table(view: View) -> Iterator[str]:
+    headers = [_text(" ".join(pair)) for pair in zip(view.spanners, view.headers, strict=True)]
+    rows = [headers, ["--:" if is_number else "---" for is_number in view.is_number]]
     for line in view.lines:
         if line.heading:
             rows.append([f"**{_text(line.heading)}**", *[""] * (len(view.headers) - 1)])
@@ -55,8 +65,6 @@ def _table(section: Section, view: View) -> Iterator[str]:
         rows.append([first + marks, *rest])
     yield "\n".join(f"| {' | '.join(row)} |" for row in rows)
     yield "\n".join(f"{number}. {_text(note)}" for number, note in enumerate(view.footnotes, 1))
-    file = f"tables/{section.table}.csv"
-    yield f"{_text(view.remark)} All columns: [{file}]({file})."
 
 
 def _text(text: str) -> str:

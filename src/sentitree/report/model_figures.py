@@ -1,10 +1,8 @@
 """Figures that compare models: beside the papers, over settings, epochs, lengths and time."""
 
 import math
-from itertools import count
 from typing import Any
 
-from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator, NullLocator
 from pandas import DataFrame, Series
 
@@ -28,7 +26,7 @@ _FAMILIES = {
     "baseline": "baselines",
     "recipe": "our recipe",
 }
-_MOST_CURVES, _MOST_LABELS = 12, 30
+_MOST_CURVES = 12
 _UNJOINED: dict[str, Any] = {"ls": "none"}
 _SWEPT_NAMES = {"width": "word dimension d", "middle": "middle dimension", "step": "step size"}
 
@@ -51,15 +49,12 @@ def _dot_plot(
         return None
     with_published = study.has_published and study.split == "test"
     ours, theirs = OURS | _UNJOINED, PUBLISHED | _UNJOINED
-    labels = rows.model.str[:32]
     sheet = Sheet(
         study,
         title,
         footer(study, rows),
         panels=len(measures),
         across=2,
-        height=0.25 * len(rows) + 0.2,
-        left=0.55 + 0.072 * max(map(len, labels)),
         legend=[("ours", ours), ("published", theirs)] if with_published else [],
         sharey=True,
     )
@@ -71,8 +66,7 @@ def _dot_plot(
         axes.errorbar(rows[column], places, xerr=bars, elinewidth=1, **ours)
         axes.set_xlabel(f"{study.split} {MEASURE_NAMES[measure]} accuracy (%)")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
-    sheet.panels[0].set_yticks(range(len(rows)), labels)
-    sheet.panels[0].set(ylim=(len(rows) - 0.5, -0.5), ylabel="model")
+        sheet.label_rows(axes, rows.model.tolist())
     return sheet.picture(name)
 
 
@@ -89,6 +83,7 @@ def sweeps(study: Study, table: DataFrame) -> Picture | None:
         height=1.35 if len(panels) > 3 else 2.1,
         legend=[("ours", OURS), ("published", PUBLISHED)] if study.has_published else [],
         sharey=True,
+        across_on_phone=2 if len(panels) > 3 else 1,
     )
     sheet.label_y("dev all-node (%)")
     for axes, (title, swept, rows) in zip(sheet.panels, panels, strict=True):
@@ -135,32 +130,30 @@ def learning_curves(study: Study, table: DataFrame) -> Picture | None:
         return None
     text = footer(study, table) + " A marker stands at the epoch chosen on dev."
     title = "Learning curves of the chosen settings"
-    sheet = Sheet(study, title, text, panels=len(panels), height=2.0, right=1.8)
+    sheet = Sheet(study, title, text, panels=len(panels), height=2.0)
     for axes, (family, rows) in zip(sheet.panels, panels, strict=True):
-        peaks, lines = rows.groupby("name", sort=False).accuracy.max(), []
+        peaks = rows.groupby("name", sort=False).accuracy.max()
         curves, title = peaks.index, _FAMILIES[family].capitalize()
         if len(curves) > _MOST_CURVES:
             curves = peaks.nlargest(_MOST_CURVES).index
             title += f": the best {_MOST_CURVES} of {len(peaks)}"
-        for index, name in enumerate(curves):
+        legend = [(name, series_style(index)) for index, name in enumerate(curves)]
+        for name, style in legend:
             epochs = rows[rows.name == name]
             best = ["best epoch on dev" in note for note in epochs.note]
-            lines += axes.plot(
-                epochs.epoch, epochs.accuracy, markevery=best, lw=1, **series_style(index)
-            )
+            axes.plot(epochs.epoch, epochs.accuracy, markevery=best, lw=1, **style)
         measure = "all" if family == "linear" else "root"
         axes.set(xlabel="epoch", ylabel=f"dev {MEASURE_NAMES[measure]} accuracy (%)")
         axes.set_title(title)
         axes.xaxis.set_major_locator(MaxNLocator(integer=True, steps=[1, 2, 5, 10], min_n_ticks=1))
-        labels = [name[:18] for name in curves]
-        axes.legend(lines, labels, loc="upper left", bbox_to_anchor=(1, 1.08), labelspacing=0.3)
+        sheet.add_legend(axes, legend)
     return sheet.picture("learning_curves")
 
 
 def phrase_length(study: Study, table: DataFrame) -> Picture:
     models = table.groupby("name", sort=False)
     styles = {name: series_style(index) for index, name in enumerate(table.name.unique())}
-    legend = [(name[:30], style) for name, style in styles.items()]
+    legend = list(styles.items())
     sheet = Sheet(study, "Accuracy by phrase length", footer(study, table), legend=legend)
     (axes,) = sheet.panels
     bands = table.words.unique()
@@ -172,6 +165,7 @@ def phrase_length(study: Study, table: DataFrame) -> Picture:
 
 
 def accuracy_by_time(study: Study, table: DataFrame) -> Picture | None:
+    """A row for each model, quickest first: in a scatter plot their names would collide."""
     chosen = {(each.family, each.title): each.chosen for each in study.contenders}
     column = f"{study.split}_root"
     rows = table[table.chosen].reset_index()
@@ -184,57 +178,36 @@ def accuracy_by_time(study: Study, table: DataFrame) -> Picture | None:
     )
     if rows.empty:
         return None
+    rows = rows.sort_values("seconds_to_best_epoch", kind="stable", ignore_index=True)
+    seconds = rows.seconds_to_best_epoch.clip(lower=0.001)  # a logarithm needs more than 0
     styles = {name: series_style(index) | _UNJOINED for index, name in enumerate(_FAMILIES)}
     sheet = Sheet(
         study,
         "Accuracy against training time",
         f"{footer(study, rows)} Processor: {', '.join(rows.processor.unique())}.",
-        height=3.6,
+        panels=2,
+        across=2,
+        across_on_phone=2,
         legend=[(_FAMILIES[family], styles[family]) for family in rows.family.unique()],
+        sharey=True,
     )
-    (axes,) = sheet.panels
-    x = rows["x"] = rows.seconds_to_best_epoch.clip(lower=0.001)  # a logarithm needs more than 0
+    time, accuracy = sheet.panels
     for family, members in rows.groupby("family", sort=False):
-        plot_means(axes, members.x, members, column, **styles[family])
-    powers = range(math.floor(math.log10(min(x) / 1.1)), math.ceil(math.log10(max(x) * 2)) + 1)
-    axes.set(xscale="log", xlim=(10.0 ** powers[0], 10.0 ** powers[-1]))
-    axes.set_xticks([10.0**power for power in powers], [f"{10.0**power:,g}" for power in powers])
-    axes.xaxis.set_minor_locator(NullLocator())
-    axes.set_xlabel("seconds of training, up to the chosen epoch")
-    axes.set_ylabel(f"{study.split} root accuracy (%)")
-    best = rows.nlargest(_MOST_LABELS, column)
-    _label_points(axes, list(zip(best.x, best[column], strict=True)), best.name.str[:20].tolist())
+        places, style = members.index, styles[family]
+        time.plot(seconds[places], places, **style)
+        accuracy.errorbar(
+            members[column], places, xerr=spread(members, column), elinewidth=1, **style
+        )
+    low, high = (
+        math.floor(math.log10(seconds.min() / 1.3)),
+        math.ceil(math.log10(seconds.max() * 1.3)),
+    )
+    ticks = [10.0**power for power in range(low, high + 1)]
+    time.set(xscale="log", xlim=(ticks[0], ticks[-1]), xlabel="seconds to the chosen epoch")
+    time.set_xticks(ticks, [f"{tick:,g}" for tick in ticks])
+    time.xaxis.set_minor_locator(NullLocator())
+    accuracy.set_xlabel(f"{study.split} root accuracy (%)")
+    accuracy.xaxis.set_major_locator(MaxNLocator("auto", steps=[1, 2, 5, 10]))
+    for axes in sheet.panels:
+        sheet.label_rows(axes, rows.name.tolist())
     return sheet.picture("accuracy_by_time")
-
-
-def _label_points(axes: Axes, points: list[tuple[float, float]], labels: list[str]) -> None:
-    """Put each label at the nearest place beside its point that covers no point or label."""
-    axes.get_ylim()  # settles the limits, and with them the transform
-    per_point = axes.figure.dpi / 72
-    places = (axes.transData.transform(points) / per_point).tolist()
-    taken = [(x - 4, x + 4, y) for x, y in places]  # left, right and middle of one line's height
-    for point, (x, y), label in zip(points, places, labels, strict=True):
-        width = 5 * len(label)
-        offsets = (
-            (side * (6 + 2 * step), rise * 5 * step)
-            for step in count()
-            for rise in (1, -1)
-            for side in (1, -1)
-        )
-        for dx, dy in offsets:
-            left = x + dx - width * (dx < 0)
-            if all(abs(y + dy - at) > 8 or left > b or left + width < a for a, b, at in taken):
-                break
-        taken.append((left, left + width, y + dy))
-        line: dict[str, Any] = {"arrowstyle": "-", "color": "#999999", "lw": 0.5, "shrinkA": 0}
-        line |= {"relpos": (float(dx < 0), 0.5), "patchA": None}
-        axes.annotate(
-            label,
-            point,
-            (dx, dy),
-            textcoords="offset points",
-            size=7.5,
-            ha="left" if dx > 0 else "right",
-            va="center",
-            arrowprops=line if abs(dy) > 5 else None,
-        )

@@ -4,6 +4,7 @@ from base64 import b64encode
 from collections.abc import Mapping, Sequence
 
 import jinja2
+from markupsafe import Markup
 
 from sentitree.draw.html import tree_assets, tree_html
 from sentitree.report import sections
@@ -11,12 +12,17 @@ from sentitree.report.examples import examples
 from sentitree.report.findings import Finding
 from sentitree.report.sheet import Picture
 from sentitree.report.study import Study
+from sentitree.report.views import View
+
+MOST_ROWS = 2000
+_NARROW_UP_TO = "53rem"  # below this, a wide figure's smallest text would be under 11 pixels
 
 
 def report_page(
     study: Study,
+    answers: Sequence[Finding],
     findings: Sequence[Finding],
-    views: Sequence[tuple[sections.Section, sections.View]],
+    views: Sequence[View],
     pictures: Mapping[str, Picture],
 ) -> str:
     model, picked = examples(study)
@@ -28,13 +34,36 @@ def report_page(
         keep_trailing_newline=True,
         undefined=jinja2.StrictUndefined,
     )
+    environment.filters["address"] = lambda webp: (
+        f"data:image/webp;base64,{b64encode(webp).decode()}"
+    )
     return environment.get_template("page.html.j2").render(
         study=study,
         text=sections,
         findings=findings,
         views=views,
-        images={name: (p.title, b64encode(p.png).decode()) for name, p in pictures.items()},
+        answers=answers,
+        pictures=pictures,
+        kinds=_kinds,
+        most_rows=MOST_ROWS,
+        narrow_up_to=_NARROW_UP_TO,
         model=model,
         trees=[(each, tree_html(each.tree, each.probabilities, classes)) for each in picked],
         tree_assets=tree_assets() if picked else "",
     )
+
+
+def _kinds(view: View, column: int, cell: str = "") -> Markup:
+    """A cell's class attribute. A plain number, the commonest by far, needs none."""
+    header = view.headers[column]
+    kinds = {
+        "text": not view.is_number[column],
+        "long": len(cell) > 44,
+        "wordy": column == 0 and len(cell) > 15,
+        "published": header.startswith("published"),
+        "interval": header == "interval",
+        "holds": (header, cell) == ("verdict", "holds"),
+        "contradicted": (header, cell) == ("verdict", "contradicted"),
+    }
+    names = " ".join(kind for kind, applies in kinds.items() if applies)
+    return Markup(f' class="{names}"' if names else "")

@@ -1,22 +1,23 @@
-"""What all figures share: the palette, the frame, the footer that says what made them, and PNG."""
+"""What all figures share: the palette, the footer that says what made them, and their sheet."""
 
-import math
-import textwrap
 from collections.abc import Sequence
 from contextlib import AbstractContextManager
 from io import BytesIO
 from typing import Any, NamedTuple
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
-from matplotlib.lines import Line2D
+from matplotlib.transforms import Bbox, blended_transform_factory
 from numpy.typing import ArrayLike
 from pandas import DataFrame
 from PIL import Image
 
-from sentitree.report.study import NO_PRETRAINED_VECTORS, Study
+from sentitree.report.arranging import MARGIN, NARROW, WIDE, Arrangement, Keys
+from sentitree.report.provenance import SYNTHETIC_IN_BRIEF, seeds, source
+from sentitree.report.study import Study
 
 # Okabe and Ito's palette for colour-blind readers, without its faint yellow.
 COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9", "#000000")
@@ -24,13 +25,15 @@ MARKERS = "os^Dv<>PX"
 OURS: dict[str, Any] = {"color": COLOURS[0], "marker": "o"}
 PUBLISHED: dict[str, Any] = {"color": COLOURS[1], "marker": "s", "mfc": "white", "ls": "--"}
 
-_WIDTH = 7.6  # inches, as are all margins
-_LINE = 0.17
+_PHONE_DPI = 165  # half as many again as the page has pixels there
 _STYLE = {
     "figure.dpi": 125,
+    "pdf.fonttype": 42,  # TrueType: publishers refuse the default, Type 3
     "font.size": 9,
     "text.parse_math": False,  # a user's "$" is a dollar
     "axes.titlesize": 9.5,
+    "xtick.labelsize": 8.5,
+    "ytick.labelsize": 8.5,
     "axes.titley": 1.0,  # a fixed place saves a layout pass
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -42,14 +45,12 @@ _STYLE = {
     "lines.markersize": 5,
     "errorbar.capsize": 2.5,
     "legend.frameon": False,
+    "legend.borderpad": 0,
+    "legend.borderaxespad": 0,
+    "legend.columnspacing": 1.0,
+    "legend.handletextpad": 0.5,
     "legend.fontsize": 8.5,
 }
-
-
-class Picture(NamedTuple):
-    name: str
-    title: str
-    png: bytes
 
 
 def house_style() -> AbstractContextManager[Any]:
@@ -74,22 +75,21 @@ def plot_means(axes: Axes, x: ArrayLike, rows: DataFrame, column: str, **style: 
 
 def footer(study: Study, rows: DataFrame, bars: bool = True) -> str:
     """The data, vectors and seeds behind the rows of a figure."""
-    measured = rows[rows.seeds > 0] if "seeds" in rows else rows.assign(seeds=1)
-    used = set(measured.vectors)
-    vectors = study.vectors if used - {NO_PRETRAINED_VECTORS} else NO_PRETRAINED_VECTORS
-    vectors += ", for the models that read any" if len(used) > 1 else ""
-    counts = sorted(set(measured.seeds)) if bars else [1]
-    seeds = "One seed."
-    if counts[-1] > 1:
-        span = f"{counts[0]} to {counts[-1]}" if counts[1:] else counts[0]
-        seeds = f"Means of {span} seeds; bars are one standard deviation."
-    preset = f" Preset: {study.results.preset}." if study.results.preset else ""
-    data = "Stanford Sentiment Treebank" if study.has_published else study.data
-    return f"Data: {data}.{preset} Our vectors: {vectors}. {seeds}"
+    said = seeds(rows, "bars are one standard deviation") if bars else "One seed."
+    return f"{source(study, rows)} {said}"
+
+
+class Picture(NamedTuple):
+    name: str
+    title: str
+    png: bytes
+    pdf: bytes
+    wide: bytes  # for the page, as WebP
+    narrow: bytes
 
 
 class Sheet:
-    """A titled grid of panels. Margins are set by hand: automatic layout draws everything twice."""
+    """A titled grid of panels to draw on, which `picture` arranges for a page and for a phone."""
 
     def __init__(
         self,
@@ -99,65 +99,83 @@ class Sheet:
         panels: int = 1,
         across: int = 1,
         height: float = 2.7,
-        left: float = 0.7,
-        right: float = 0.3,
-        legend: Sequence[tuple[str, dict[str, Any]]] = (),
+        legend: Keys = (),
         sharey: bool = False,
         width_ratios: Sequence[float] | None = None,
+        across_on_phone: int = 1,
     ) -> None:
-        self.title = title
-        across = min(across, panels)
-        down = math.ceil(panels / across)
-        lines = textwrap.wrap(footer, 135)
-        keys_across = 112 // (8 + max((len(label) for label, _ in legend), default=0))
-        heading = 0.36 + (_LINE + 0.04) * study.is_synthetic
-        top = heading + 0.3 + 0.2 * math.ceil(len(legend) / keys_across)
-        bottom, between = 0.62 + _LINE * len(lines), 0.82
-        total = top + down * height + (down - 1) * between + bottom
-        self.figure = Figure(figsize=(_WIDTH, total))
-
-        def write(inches: float, text: str, **style: Any) -> None:
-            self.figure.text(0.12 / _WIDTH, inches / total, text, **style)
-
-        write(total - 0.1, title, va="top", size=11.5, weight="bold")
-        if study.is_synthetic:
-            warning = "Synthetic, rule-labelled data: this shows the pipeline, and is no result."
-            write(total - 0.34, warning, va="top", color="#a63d00", weight="bold")
-        write(0.08, "\n".join(lines), va="bottom", size=7.5, color="#555555")
-        if legend:
-            keys = [Line2D([], [], **style) for _, style in legend]
-            labels, corner = [label for label, _ in legend], (0.008, 1 - heading / total)
-            self.figure.legend(
-                keys, labels, loc=2, bbox_to_anchor=corner, ncols=keys_across, borderaxespad=0
-            )
-
-        cells = self.figure.add_gridspec(
-            down,
-            across,
-            left=left / _WIDTH,
-            right=1 - right / _WIDTH,
-            top=1 - top / total,
-            bottom=bottom / total,
-            hspace=between / height,
-            wspace=0.1 if sharey else 0.27,
-            width_ratios=width_ratios,
-        )
+        self.title, self.figure = title, Figure()
+        self._canvas = FigureCanvasAgg(self.figure)
         self.panels: list[Axes] = []
         for index in range(panels):
             shared = self.panels[0] if sharey and index else None
-            self.panels.append(self.figure.add_subplot(cells[index], sharey=shared))
-            self.panels[-1].tick_params(labelleft=not sharey or index % across == 0)
-        self._first_column = self.panels[::across]
+            self.panels.append(self.figure.add_axes((0, 0, 1, 1), sharey=shared))
+
+        above = [self.figure.text(0, 0, title, size=11.5, weight="bold")]
+        if study.is_synthetic:
+            above.append(self.figure.text(0, 0, SYNTHETIC_IN_BRIEF, color="#a63d00"))
+        below = self.figure.text(0, 0, footer, size=7.5, color="#555555")
+        self._arrangement = Arrangement(
+            self.figure,
+            above,
+            legend,
+            below,
+            {WIDE: across, NARROW: across_on_phone},
+            height,
+            width_ratios,
+            sharey,
+        )
 
     def label_y(self, label: str) -> None:
-        for axes in self._first_column:
+        for axes in self.panels:
             axes.set_ylabel(label)
 
+    def label_rows(self, axes: Axes, labels: Sequence[str]) -> None:
+        """Name y = 0, 1, … from the top. The panel takes the height that these need."""
+        axes.set(yticks=range(len(labels)), ylim=(len(labels) - 0.5, -0.5))
+        axes.tick_params(axis="y", length=0)
+        self._arrangement.rows[axes] = labels
+
+    def head_row(self, axes: Axes, y: int, heading: str) -> None:
+        """Write across the sheet, in a row that has no label."""
+        place = blended_transform_factory(self.figure.dpi_scale_trans, axes.transData)
+        style: dict[str, Any] = {"size": 8, "weight": "bold", "va": "center"}
+        patch = {"color": "white", "pad": 1}
+        self._arrangement.headings.append(
+            axes.text(MARGIN, y, heading, transform=place, bbox=patch, **style)
+        )
+
+    def add_legend(self, axes: Axes, legend: Keys) -> None:
+        """For one panel alone."""
+        self._arrangement.legends[axes] = legend
+
     def picture(self, name: str) -> Picture:
-        """As a PNG with a palette, which is a third of the size."""
-        canvas = FigureCanvasAgg(self.figure)
-        canvas.draw()
-        image = Image.frombuffer("RGBA", canvas.get_width_height(), canvas.buffer_rgba())
-        stream = BytesIO()
-        image.convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(stream, "PNG")
-        return Picture(name, self.title, stream.getvalue())
+        self._arrangement.apply(WIDE)
+        wide, pdf, png = self._image(), self._pdf(), BytesIO()
+        # A palette makes it a third of the size.
+        wide.quantize(256, Image.Quantize.MAXCOVERAGE).save(png, "PNG")
+        self.figure.set_dpi(_PHONE_DPI)
+        self._arrangement.apply(NARROW)
+        return Picture(name, self.title, png.getvalue(), pdf, _webp(wide), _webp(self._image()))
+
+    def _image(self) -> Image.Image:
+        self._canvas.draw()
+        return Image.fromarray(np.asarray(self._canvas.buffer_rgba())).convert("RGB")
+
+    def _pdf(self) -> bytes:
+        """Without the title, which in a paper is the caption's job, and without a date."""
+        title, stream = self._arrangement.above[0], BytesIO()
+        box = Bbox.from_extents(0, 0, WIDE, title.get_window_extent().y0 / self.figure.dpi)
+        title.set_visible(False)
+        metadata = {"Title": self.title, "CreationDate": None}
+        self.figure.savefig(stream, format="pdf", bbox_inches=box, metadata=metadata)
+        title.set_visible(True)
+        return stream.getvalue()
+
+
+def _webp(image: Image.Image) -> bytes:
+    """With eleven levels of each primary, which keeps a page of twenty images small."""
+    stream = BytesIO()
+    coarse = image.point(lambda level: round(level / 25.5) * 25.5)
+    coarse.save(stream, "WEBP", lossless=True, method=1, quality=30)
+    return stream.getvalue()

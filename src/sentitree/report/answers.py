@@ -1,0 +1,75 @@
+"""What the report opens with: the answer to each paper's question, with its interval."""
+
+from typing import NamedTuple
+
+from pandas import DataFrame, Series
+
+from sentitree.analysis.bootstrap import EQUAL_WITHIN
+from sentitree.report import published
+from sentitree.report.findings import Finding
+from sentitree.report.study import MEASURE_NAMES, Study
+
+
+class _Question(NamedTuple):
+    text: str
+    first: str
+    second: str
+    measure: str
+
+
+_DEPTH = "Does depth help, at about equal size?"
+# The first pair that the grid has answers for the paper, so the outcome has no say in the choice.
+_QUESTIONS = {
+    published.DRNN_PAPER: (
+        _Question(_DEPTH, published.BEST_SHAPE, "1×340", "root"),
+        _Question(_DEPTH, published.BEST_SHAPE, "1×366", "root"),
+        _Question(_DEPTH, "2×45", "1×50", "root"),
+        _Question(_DEPTH, "2×45", "1×67", "root"),
+    ),
+    published.LINEAR_PAPER: (
+        _Question(f"Is a linear net within {EQUAL_WITHIN} point of RNTN?", "h1L", "RNTN", "all"),
+        _Question("Does a linear net beat the tanh RNN?", "h1L", "RNN", "all"),
+        _Question("Does a linear net beat the same net with a ReLU?", "h1L", "h1nL", "all"),
+    ),
+}
+_WORDS = {"holds": "Yes", "contradicted": "No", "undecided": "Undecided"}
+_OTHER = {"holds": "holds", "contradicted": "is contradicted", "undecided": "is undecided"}
+_MOST_OTHERS = 3
+
+
+def answers(study: Study, claims: DataFrame | None) -> list[Finding]:
+    found = []
+    for paper, questions in _QUESTIONS.items():
+        answer = None if claims is None else _answer(paper, questions, claims)
+        if answer is None and study.has_published:
+            first = questions[0]
+            text = f"No answer: this grid has no scores of both {first.first} and {first.second}."
+            answer = Finding(f"{paper}: {first.text}", text)
+        found += [answer] if answer else []
+    return found
+
+
+def _answer(paper: str, questions: tuple[_Question, ...], claims: DataFrame) -> Finding | None:
+    judged = claims[claims.paper == paper].dropna(subset="verdict")
+    for question in questions:
+        for index, row in judged.iterrows():
+            if (row["first"], row["second"], row.measure) != question[1:]:
+                continue
+            text = f"{_WORDS[row.verdict]}: {_comparison(row)}."
+            # The claim's other comparisons are named where they disagree.
+            others = judged[judged.claim == row.claim].drop(index)
+            differing = others[others.verdict != row.verdict]
+            for _, other in differing.head(_MOST_OTHERS).iterrows():
+                text += f" But the claim {_OTHER[other.verdict]} where {_comparison(other)}."
+            return Finding(f"{paper}: {question.text}", text)
+    return None
+
+
+def _comparison(row: Series) -> str:
+    side = "below" if row.difference < 0 else "above"
+    printed = row.get("published_difference")
+    beside = "" if printed is None else f"; published {printed:+}"
+    return (
+        f"{row['first']} scores {abs(row.difference)} points {side} {row['second']} in test "
+        f"{MEASURE_NAMES[row.measure]} accuracy (95% interval {row.low:+} to {row.high:+}{beside})"
+    )
