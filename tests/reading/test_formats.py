@@ -44,6 +44,7 @@ FILES = {
         "Review, day 3\n\nid,said\n" + rows('{id},"{text}"'),
         "",
     ),
+    "pasted from Markdown": ("a.csv", f"```csv\n{TABLE}```\n", ""),
     "columns that pandas numbered": ("a.csv", "0,1,2\n" + BARE, "--column 2"),
     "column by number": ("a.csv", TABLE, "--column 2 --label-column 3"),
     "no header": ("a.csv", BARE, BY_NUMBER),
@@ -124,7 +125,9 @@ PROSE = "Nice,cosy\nSure,the tea was a little weak\nStill,we will be back soon\n
         ("a.jsonl", JSON_LINES + '{"text": "cut', "", "line 4: this is not one JSON object"),
         ("a.jsonl", JSON_LINES + '{"Body": "a"}', "", "line 4: the object has no key 'text'"),
         ("a.jsonl", '{"text": ["a", "b"]}', "", "line 1: 'text' holds a list"),
-        ("a.txt", '__label__1,"a b"\n', "", "line 1: a comma joins the label"),
+        ("a.txt", '__label__1,"a b"\n', "", "line 1: the label is joined"),
+        ("a.txt", '__label__1 a\n"__label__1 b"\n', "", "line 2: the label is joined"),
+        ("a.csv", "label\n3\n1\n", "", "'label', holds numbers"),
         ("a.zip", zipped(a_csv=TABLE, b_csv=TABLE), "", r"holds 2 files \(a.csv, b.csv\)"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -132,6 +135,15 @@ PROSE = "Nice,cosy\nSure,the tea was a little weak\nStill,we will be back soon\n
 def test_a_file_with_two_readings_or_none_is_refused(write, name, content, options, message):
     with pytest.raises(InputError, match=message):
         texts(write(name, content), *options.split())
+
+
+@pytest.mark.parametrize(
+    ("content", "message"), [(PROSE, "--format table"), (rows("{text}"), "holds no labels")]
+)
+def test_prose_is_not_trained_on(write, tmp_path, content, message):
+    data = ["--train", write("a.txt", content), "--dev", tmp_path / "a.txt"]
+    with pytest.raises(InputError, match=message):
+        invoke("train", *data, "--model", "binb", "--parser", STORED_MODEL, "-o", tmp_path / "m")
 
 
 def test_format_settles_the_reading_whatever_the_name(write):

@@ -43,7 +43,7 @@ class Columns:
                 f"the text's column, {self.names[index][:40]!r}, holds numbers; name the right "
                 f"one, among {self._listing()}, with {_OPTIONS['text']}"
             )
-            if wanted is None and set(self.prose()) - {index}:
+            if wanted is None and (self.prose() or not self.matching(TEXT_NAMES)):
                 raise InputError.at(self.source, self.line, cause)
             note(f"warning: {self.source}: {cause}")
         return index

@@ -22,11 +22,12 @@ def fasttext_rows(
     for number, line in enumerate(lines, 1):
         if not line.strip():
             continue
-        if _JOINED.search(line):
-            cause = "a comma joins the label to the text; put a space there, or give --no-header"
+        text = _LABEL.sub("", line).strip()
+        if _JOINED.search(line) or "__label__" in text:
+            cause = "the label is joined to the text; set it off by spaces, or give --no-header"
             raise InputError.at(source, number, cause)
         labels = list(dict.fromkeys(_LABEL.findall(line)))
         if one_label and len(labels) > 1:
             cause = f"the row has {len(labels)} labels; a model learns one for each row"
             raise InputError.at(source, number, cause)
-        yield number, [" ".join(labels), _LABEL.sub("", line).strip()]
+        yield number, [" ".join(labels), text]

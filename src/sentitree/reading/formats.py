@@ -46,7 +46,7 @@ def format_of(
     classes: Collection[str],
     labelled: bool,
 ) -> str:
-    """Plain lines hold no labels, so a `labelled` file has one possible reading less."""
+    """Plain lines hold no labels, so a `labelled` file is a table on less evidence."""
     if settings.format is not None:
         return settings.format
     filled = list(filter(_is_filled, head))
@@ -77,7 +77,7 @@ def format_of(
             return name
     if labelled and filled[0].lstrip().startswith("(") and filled[0].count("(") > 1:
         return "trees"  # broken ones, as that reader will say
-    if labelled or has_columns:
+    if has_columns or (labelled and table.may_hold_labels(settings.label_column)):
         return "table"
     if is_table is None:
         cause = (

@@ -64,7 +64,10 @@ class RowFile:
 
     def _lines(self, head: Sequence[str], lines: Iterable[str]) -> tuple[str, Iterable[Row]]:
         if self._labelled:
-            raise InputError(f"{self.source}: plain lines hold no labels; give another --format")
+            raise InputError(
+                f"{self.source} reads as plain lines, so it holds no labels; give trees, or a "
+                "table of text and label. If it is one, say so with --format"
+            )
         self._refuse_columns()
         texts = ((number, line.strip()) for number, line in enumerate(lines, 1))
         rows = (Row(self._place(n), text, [text], line=n) for n, text in texts if text)

@@ -106,6 +106,14 @@ class Table:
         is_cut = self._fit >= _MOST and (quoted or is_tabbed or (typed and is_header))
         return None if self._tight and (is_cut or self._has_number_column()) else False
 
+    def may_hold_labels(self, wanted: str | None) -> bool:
+        """For a file that has to be a table, unless it is prose: `Well,it was fine`."""
+        columns = self.columns
+        if wanted is not None or columns.matching([*TEXT_NAMES, *LABEL_NAMES]):
+            return True
+        is_prose = self.separator == "," and columns.prose() == [1] and len(columns.names) == 2
+        return len(columns.names) > 1 and self._fit > 0 and not is_prose
+
     @property
     def _is_titled(self) -> bool:
         """Whether what stands above the header is too short, or too far, to be lines of text."""
@@ -157,6 +165,8 @@ class Table:
         """Each row's line and cells, one for each column. `lines` starts at the file's start."""
         source, names = self.columns.source, self.columns.names
         for record in read_records(lines, self.separator, source, after=self.header_line):
+            if self.titles and record.cells == ["```"]:  # pasted from Markdown
+                continue
             too_short = not self.header_line and record.width < len(names)
             if len(record.cells) > len(names) or too_short:
                 origin = f"the header on line {self.header_line} names"
