@@ -19,6 +19,12 @@ from sentitree.experiment import WORKFLOW
 
 
 include: WORKFLOW
+
+
+rule default:
+    default_target: True
+    input:
+        rules.all.input,
 """
 _CODE_STAGE = """stages:
   # There is no src/ here, so the other stages depend on the installed package's key.
