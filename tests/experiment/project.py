@@ -13,9 +13,9 @@ from ruamel.yaml import YAML
 from support import REPOSITORY
 
 from sentitree.data.demo import write_demo_corpus
-from sentitree.experiment.jobs import make
 from sentitree.experiment.plan import CHOICES, Plan
 from sentitree.experiment.publishing import publish, steps_to_publish
+from sentitree.experiment.running import make
 from sentitree.training.stored import StoredModel
 
 TINY = """\

@@ -53,3 +53,12 @@ def test_its_checkpoints_serve_for_more_epochs(released):
     assert "parser: epoch 3 of 3" in output and "parser: epoch 2" not in output
     longer = StoredModel(released / released.plan().steps_in("runs")[0].path).history()
     assert longer[:-1] == first  # with their seconds, so they did not run again
+
+
+def test_a_table_that_the_corrected_tokenizer_reads_alike_trains_nothing(released):
+    assert released.build(report=False, preset="text") == []
+
+    (trees,) = {step.arguments["trees"] for step in released.plan(preset="text").steps_in("runs")}
+    manifest = released / trees / "manifest.json"
+    manifest.write_text(manifest.read_text().replace('"train.txt": "', '"train.txt": "other'))
+    assert len(released.build(report=False, preset="text")) == 1

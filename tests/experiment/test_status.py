@@ -8,9 +8,10 @@ from types import SimpleNamespace
 import pytest
 
 from sentitree.experiment import costs, speed, stages, status
-from sentitree.experiment.jobs import job_lock, lock_pipeline, make
+from sentitree.experiment.jobs import lock_pipeline
 from sentitree.experiment.outlook import Job, Outlook, seconds_on
 from sentitree.experiment.plan import Plan
+from sentitree.experiment.running import job_lock, make
 from sentitree.experiment.speed import Slowness
 from sentitree.training.stored import StoredModel
 

@@ -55,7 +55,8 @@ def renew(by_hand: Collection[str] = ()) -> Iterator[str]:
             renewed[unit] = lock["units"][unit]
             continue
         code, found = code_of(unit), probe(unit)
-        revision = lock["units"].get(unit, {}).get("revision")
+        locked = lock["units"].get(unit, {})
+        revision = locked.get("revision")
         changed = differences(found, references.get(unit, {}))
         if revision is None:
             revision, line = code, "is new"
@@ -65,7 +66,9 @@ def renew(by_hand: Collection[str] = ()) -> Iterator[str]:
             revision, line = code, f"starts a new revision: {'; '.join(changed):.200} changed"
         else:  # the old numbers stay, so that small departures cannot add up unseen
             found, line = found | references.get(unit, {}), "computes the same"
-        renewed[unit], references[unit] = {"revision": revision, "code": code}, found
+        renewed[unit], references[unit] = locked | {"revision": revision, "code": code}, found
+        if locked.get("revision", revision) != revision:
+            renewed[unit]["earlier"] = [*locked.get("earlier", ()), locked["revision"]]
         yield f"{unit} {line}"
     _write(REFERENCES, {unit: references[unit] for unit in renewed})
     _write(LOCK, {"units": renewed, "settings": settings})

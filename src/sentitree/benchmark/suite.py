@@ -14,8 +14,8 @@ from typing import Any, TypeVar
 from sentitree.benchmark.arithmetic import epoch_flops
 from sentitree.benchmark.probes import Timing, Workload, run_job, sgemm_rate, time_training
 from sentitree.data.splits import load_splits
-from sentitree.experiment.jobs import make
 from sentitree.experiment.plan import Plan
+from sentitree.experiment.running import make
 from sentitree.progress import note
 from sentitree.settings.models import DrnnSettings, LinearSettings
 from sentitree.training.machine import processor_name

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from sentitree.errors import InputError
 from sentitree.experiment import stages
+from sentitree.experiment.running import make
 from sentitree.experiment.steps import Step, Steps
 from sentitree.reading.formats import holds_trees
 from sentitree.settings.data import BUILT_IN
@@ -13,6 +14,7 @@ from sentitree.settings.loading import PARAMS
 from sentitree.settings.params import Params
 from sentitree.settings.registry import MODELS, Models
 from sentitree.settings.sources import HUB_PREFIX
+from sentitree.store.revisions import earlier_revisions
 
 
 class Inputs:
@@ -65,9 +67,24 @@ class Inputs:
             if self.parser is None:
                 raise InputError(f"{PARAMS}: parser is null, but the data hold raw text to parse")
             parser = self.parser.path
-        return self._steps.add(
+        step = self._steps.add(
             stages.BINARIZE, self.data_name, **files, settings=data, parser=parser
         )
+        return self._unless_read_alike(step) if parser else step
+
+    def _unless_read_alike(self, step: Step) -> Step:
+        """A correction to the tokenizer retrains only on data that it reads differently.
+
+        Where the store has the trees of an earlier revision, the files are read again here, once.
+        If nothing differs, those trees stay in use, and with them the keys of their runs.
+        """
+        for revision in earlier_revisions(stages.TEXT_FILES):
+            earlier = self._steps.under(revision, step)
+            if earlier and all(needed.output.exists() for needed in step.needs):
+                make(step)
+                if earlier.output.read_bytes() == step.output.read_bytes():
+                    return earlier
+        return step
 
     @cached_property
     def parser(self) -> Step | None:

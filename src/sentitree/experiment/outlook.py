@@ -9,10 +9,10 @@ from typing import Literal
 
 from sentitree.experiment import costs, stages
 from sentitree.experiment.grid import Contest
-from sentitree.experiment.jobs import running_since
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.publishing import is_published, steps_to_publish
 from sentitree.experiment.run_times import RunTimes
+from sentitree.experiment.running import running_since
 from sentitree.experiment.speed import Slowness
 from sentitree.experiment.steps import Step
 from sentitree.settings.models import ModelSettings

@@ -5,9 +5,9 @@ import shutil
 from pathlib import Path
 
 from sentitree.errors import InputError
-from sentitree.experiment.jobs import job_lock
 from sentitree.experiment.logs import remove_old_logs
 from sentitree.experiment.plan import Plan
+from sentitree.experiment.running import job_lock
 from sentitree.experiment.steps import Step
 from sentitree.progress import note
 from sentitree.report.results import RECORDS

@@ -14,6 +14,7 @@ from sentitree.store.keys import PACKAGE, code_key, key_of
 from sentitree.store.revisions import model_revision, revision
 
 CHOICES = "runs/choices"
+TEXT_FILES = "text files"  # the unit of `binarize` where it parses
 # These cannot change a result. A download is known by its checksum, wherever it comes from.
 _UNKEYED = ("scratch", "folders", "label", "remote")
 
@@ -30,8 +31,10 @@ class Stage:
     def resolve(self) -> Callable[..., Any]:
         return pkgutil.resolve_name(f"sentitree.{self.function}")
 
-    def key(self, arguments: Mapping[str, Any], describe: Callable[[Any], Any]) -> str:
-        """`describe` turns an argument into what JSON can hold."""
+    def key(
+        self, arguments: Mapping[str, Any], describe: Callable[[Any], Any], code: str = ""
+    ) -> str:
+        """`describe` turns an argument into what JSON can hold. `code` is another revision."""
         keyed: dict[str, Any] = {
             name: None if name in _UNKEYED else value for name, value in arguments.items()
         }
@@ -51,8 +54,9 @@ class Stage:
             keyed["settings"] = keyed["settings"].model_copy(
                 update={"train": "", "dev": None, "test": None}
             )
-            unit = "text files" if keyed["parser"] else unit
-        code = revision(unit) if unit else code_key(f"sentitree.{self.function.partition(':')[0]}")
+            unit = TEXT_FILES if keyed["parser"] else unit
+        module = f"sentitree.{self.function.partition(':')[0]}"
+        code = code or (revision(unit) if unit else code_key(module))
         name = f"sentitree.stages.{self.name}" if self.name else self.verb
         return self.initial + key_of(name, code, also, describe(keyed))[len(self.initial) :]
 

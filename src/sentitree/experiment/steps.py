@@ -1,7 +1,7 @@
 """A step: one call of a stage's function, which writes one folder of the store."""
 
 import inspect
-from dataclasses import dataclass, fields, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -55,6 +55,12 @@ class Steps:
         key = stage.key(arguments, lambda value: self._describe(value, needs))
         step = Step(label, stage, arguments, self.store / stage.folder / key, tuple(needs))
         return self.by_key.setdefault(key, step)
+
+    def under(self, revision: str, step: Step) -> Step | None:
+        """The same step as an earlier revision of its code made it, if the store has that."""
+        key = step.stage.key(step.arguments, lambda value: self._describe(value, {}), revision)
+        earlier = replace(step, path=step.path.with_name(key))
+        return self.by_key.setdefault(key, earlier) if earlier.output.exists() else None
 
     def assume(self, folder: Path) -> None:
         """Count a stored folder by its key, although the step that made it is not known."""

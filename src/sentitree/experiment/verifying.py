@@ -7,8 +7,8 @@ from tempfile import TemporaryDirectory
 
 from sentitree.data.splits import load_splits
 from sentitree.errors import InputError
-from sentitree.experiment.jobs import make
 from sentitree.experiment.plan import Plan
+from sentitree.experiment.running import make
 from sentitree.experiment.steps import Step
 from sentitree.progress import note
 from sentitree.report.results import RECORDS

@@ -64,6 +64,10 @@ def revision(unit: str) -> str:
     return locked["revision"] if locked and locked["code"] == code else code
 
 
+def earlier_revisions(unit: str) -> list[str]:
+    return _lock()["units"][unit].get("earlier", [])
+
+
 def model_revision(settings: ModelSettings, checkpoint: bool = False) -> str:
     """A plug-in counts by its own code, and by the revision of what it is built on."""
     kind = " checkpoint" * checkpoint
