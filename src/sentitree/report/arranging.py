@@ -108,7 +108,7 @@ class Arrangement:
         columns = int(_ROW_LABEL[self._width] / 0.066)
         labels = [_wrapped(label, columns, 2) for label in self.rows[axes]]
         axes.set_yticklabels(labels, linespacing=0.95)
-        return len(labels) * (0.26 if any("\n" in label for label in labels) else 0.19) + 0.1
+        return len(labels) * (0.26 if any("\n" in label for label in labels) else 0.16) + 0.1
 
     def _y_axis_width(self, axes: Axes) -> float:
         ticks = max(self._size(label)[0] for label in axes.get_yticklabels())
@@ -159,8 +159,8 @@ class Arrangement:
 
 
 def _wrapped(text: str, columns: int, most_lines: int | None) -> str:
-    if most_lines == 1:
-        return text if len(text) <= columns else f"{text[: columns - 1]}…"
-    return textwrap.fill(
-        text, columns, max_lines=most_lines, placeholder="…", break_on_hyphens=False
-    )
+    lines = textwrap.wrap(text, columns, break_on_hyphens=False)
+    if most_lines and lines[most_lines:]:
+        rest = " ".join(lines[most_lines - 1 :])
+        lines[most_lines - 1 :] = [f"{rest[: columns - 1]}…"]
+    return "\n".join(lines)
