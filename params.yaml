@@ -12,6 +12,8 @@ data:
 
 device: cpu # or cuda
 
+calibrate: true # fit a temperature for results/model on dev; it changes no label
+
 # Python files with models of your own, to name under baselines.models. See docs/plugins.md.
 plugins: []
 # Claims of your own, judged like the papers', such as: mine beats 4×174 on root

@@ -5,11 +5,31 @@ import re
 import pytest
 from pydantic import BaseModel
 from support import REPOSITORY
+from toy_store import ADJECTIVES, NOUNS
 
+from sentitree.fitting import parts
 from sentitree.settings import params
 from sentitree.settings.registry import MODELS
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").glob("*.md"))]
+
+
+@pytest.mark.parametrize("name", ["README.md", "fit.md", "predict.md", "commands.md"])
+def test_the_python_examples_run(name, store, tmp_path, monkeypatch):
+    """On the toy grammar, whose model stands in for the treebank's."""
+    (tmp_path / "results/quick").mkdir(parents=True)
+    (tmp_path / "results/quick/model").symlink_to(store.model)
+    rows = [
+        f"the {n} is {word} {i}.,{word}" for n in NOUNS for word in ADJECTIVES for i in range(3)
+    ]
+    (tmp_path / "reviews.csv").write_text("\n".join(["text,label", *rows]))
+    monkeypatch.setattr(parts, "cached_model", lambda work: store.model)
+    monkeypatch.chdir(tmp_path)
+    (page,) = (page for page in PAGES if page.name == name)
+    examples = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)
+    assert examples
+    for example in examples:
+        exec(compile(example, name, "exec"), {})
 
 
 def test_every_setting_and_model_is_documented():

@@ -6,6 +6,8 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from sentitree.data.treebank import Treebank
     from sentitree.engine.ops import Activation, Leaves, Weight
+    from sentitree.experiment.train_options import train
+    from sentitree.fitting.estimator import Classifier
     from sentitree.models.base import Model
     from sentitree.models.tree_net import Batch, Recipe, TreeNet
     from sentitree.models.vocabulary import WordRows, lower_case_vocabulary
@@ -16,6 +18,7 @@ __version__ = "0.1.0"
 __all__ = [
     "Activation",
     "Batch",
+    "Classifier",
     "Leaves",
     "Model",
     "ModelSettings",
@@ -29,9 +32,12 @@ __all__ = [
     "WordRows",
     "load",
     "lower_case_vocabulary",
+    "train",
 ]
 _HOMES = {
     "predict.predictor": ("Prediction", "Predictor", "load"),
+    "fitting.estimator": ("Classifier",),
+    "experiment.train_options": ("train",),
     # For plug-in models: see docs/plugins.md.
     "settings.models": ("ModelSettings", "PretrainedSettings"),
     "data.treebank": ("Treebank",),

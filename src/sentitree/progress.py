@@ -1,6 +1,7 @@
 """Progress and notes, on standard error."""
 
 import sys
+import time
 from collections.abc import Iterable
 from typing import TypeVar
 
@@ -19,3 +20,22 @@ def track(items: Iterable[Item], description: str, total: int | None = None) -> 
     from rich.console import Console
 
     return progress.track(items, description, total, console=Console(stderr=True), transient=True)
+
+
+class Countdown:
+    """Says now and then how long a step still takes, in a log as in a terminal."""
+
+    _SECONDS_BETWEEN_NOTES = 15
+
+    def __init__(self, label: str, total: float) -> None:
+        self._label, self._total, self._done = label, total, 0.0
+        self._started = time.monotonic()
+        self._next_note = self._started + 2
+
+    def advance(self, amount: float = 1) -> None:
+        self._done += amount
+        if (now := time.monotonic()) >= self._next_note and 0 < self._done < self._total:
+            self._next_note = now + self._SECONDS_BETWEEN_NOTES
+            left = (now - self._started) * (self._total / self._done - 1)
+            span = f"{left / 60:.0f} min" if left > 90 else f"{max(left, 1):.0f} s"
+            note(f"{self._label}: {self._done / self._total:.0%}, about {span} to go")

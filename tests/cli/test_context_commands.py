@@ -63,8 +63,8 @@ def test_the_model_names_its_encoder_and_only_with_encoder_copies_it(
 ):
     model, texts = trained[0], ["the plot is very thin."]
     expected = load(model).predict(texts)
-    run("export", model, "-o", tmp_path / "offline", "--with-encoder")
-    run("export", tmp_path / "offline", "-o", tmp_path / "light")
+    run("export", model, "-o", tmp_path / "offline", "--with-encoder", "--no-calibrate")
+    run("export", tmp_path / "offline", "-o", tmp_path / "light", "--no-calibrate")
     for folder in (model, tmp_path / "light"):
         assert not {"model.safetensors", "states.npy"} & {p.name for p in folder.rglob("*")}
 

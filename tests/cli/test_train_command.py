@@ -37,7 +37,7 @@ def test_a_trained_model_learns_and_scores_the_same_after_a_move(corpus, trained
     assert list(folder.parent.iterdir()) == [folder]
     moved = shutil.copytree(folder, tmp_path / "moved")
     result = sentitree("evaluate", moved, corpus / "test.txt", "--json")
-    assert json.loads(result.stdout) == scores["test"]
+    assert scores["test"].items() <= json.loads(result.stdout).items()
     history = (moved / "history.csv").read_text().splitlines()
     assert history[0] == "epoch,train_seconds,loss,dev_root,dev_all"
     assert len(history) == 16
@@ -89,3 +89,17 @@ def test_a_folder_of_other_files_is_not_replaced(corpus, tmp_path):
 def test_cuda_without_a_gpu_is_a_clear_error(corpus, tmp_path):
     result = train(corpus, tmp_path / "model", "--device", "cuda", status=2)
     assert "finds no CUDA device" in result.stderr
+
+
+def test_the_function_trains_what_the_command_trains(corpus, run, tmp_path):
+    from sentitree import train as train_in_python
+
+    files = {name: corpus / f"{name}.txt" for name in ("train", "dev", "vectors")}
+    options = [part for name, file in files.items() for part in (f"--{name}", file)]
+    run("train", *options, "--width", 8, "--epochs", 2, "--set", "l2=0", "-o", tmp_path / "a")
+    model = train_in_python(**files, output=tmp_path / "b", width=8, epochs=2, l2=0)
+    assert model.predict_proba(["(2 (2 very) (4 superb))"]).shape == (1, 5)
+    first, second = ((tmp_path / name / "weights.safetensors").read_bytes() for name in "ab")
+    assert first == second
+    with pytest.raises(ValueError, match="did you mean width"):
+        train_in_python(files["train"], tmp_path / "c", widht=8)

@@ -1,3 +1,4 @@
+import json
 import subprocess
 import sys
 from collections import Counter
@@ -6,7 +7,7 @@ import pytest
 
 from sentitree.data.splits import load_splits
 from sentitree.errors import InputError
-from sentitree.parser.datasets import build_splits, load_dataset, read_labelled
+from sentitree.parser.datasets import build_splits, load_dataset
 from sentitree.parser.parsing import Parser
 from sentitree.reading.formats import holds_trees
 from sentitree.settings.base import validate
@@ -133,14 +134,14 @@ def test_bad_data_is_refused_before_any_parsing(load, data, message):
         load(no_parser, **data)
 
 
-def test_a_file_to_evaluate_on_may_be_trees_or_a_table(store, tmp_path):
+def test_a_file_to_evaluate_on_may_be_trees_or_a_table(store, run, tmp_path):
     (tmp_path / "a.csv").write_text(TREES)
     (tmp_path / "b.txt").write_text("(exported today)\n" + table("3", "1.0"))
     plain = FileSettings()
     assert holds_trees(tmp_path / "a.csv", plain) and not holds_trees(tmp_path / "b.txt", plain)
-    assert roots(read_labelled(tmp_path / "a.csv", "01234", no_parser, plain)) == ["3", "1"]
-    trees = read_labelled(tmp_path / "b.txt", "01234", lambda: Parser.load(store.parser), plain)
-    assert roots(trees) == ["3", "1"]
+    for model, file in ((store.bare, "a.csv"), (store.model, "b.txt")):
+        scores = json.loads(run("evaluate", model, tmp_path / file, "--json"))
+        assert [own["rows"] for own in scores["per_class"].values()] == [0, 1, 0, 1, 0]
 
 
 def test_the_stage_names_the_option_where_text_has_no_parser(tmp_path):

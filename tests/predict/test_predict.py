@@ -97,7 +97,7 @@ def test_a_model_without_a_parser_borrows_one_or_says_so(store, run):
 def test_an_exported_run_finds_the_stores_parser_and_works_after_a_move(store, run, tmp_path):
     shutil.copytree(store.model.parent, tmp_path / "store")
     for _ in range(2):  # the second replaces the first
-        run("export", tmp_path / "store/runs/r1", "-o", tmp_path / "model")
+        run("export", tmp_path / "store/runs/r1", "-o", tmp_path / "model", "--no-calibrate")
     shutil.rmtree(tmp_path / "store")
     moved = (tmp_path / "model").rename(tmp_path / "a 'moved' $model")
     texts = ["the plot is thin.", "unheard-of words"]

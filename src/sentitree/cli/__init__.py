@@ -12,6 +12,7 @@ from sentitree.cli.bench import THREAD_VARIABLES, bench
 from sentitree.cli.binarize import binarize
 from sentitree.cli.evaluate import evaluate
 from sentitree.cli.export import export
+from sentitree.cli.fit import fit
 from sentitree.cli.init import init
 from sentitree.cli.neighbors import neighbors
 from sentitree.cli.perturb import perturb
@@ -37,6 +38,7 @@ for command in (
     status,
     binarize,
     subset,
+    fit,
     train,
     evaluate,
     export,
@@ -81,7 +83,8 @@ def main() -> None:
         if signal.getsignal(number) == signal.SIG_DFL:  # nohup has chosen otherwise
             signal.signal(number, _stop)
     # The matrices are small, so one job uses one thread and the grid fills the cores.
-    for variable in THREAD_VARIABLES:
+    # `fit` is alone on the machine, so torch may give its encoder every core.
+    for variable in ["OPENBLAS_NUM_THREADS"] if sys.argv[1:2] == ["fit"] else THREAD_VARIABLES:
         os.environ.setdefault(variable, "1")
     try:
         app(prog_name="sentitree")

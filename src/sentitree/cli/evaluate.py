@@ -15,12 +15,14 @@ from sentitree.cli.options import (
     TextColumn,
     file_settings,
 )
+from sentitree.errors import InputError
 
 
 def evaluate(
     model: Annotated[Path, typer.Argument(help="A model folder, or a run of the grid.")],
     file: Annotated[Path, typer.Argument(help="Trees, or rows of text and label.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
+    html: Annotated[Path | None, typer.Option(help="Write the scores as a page.")] = None,
     file_format: Format = None,
     no_header: NoHeader = False,
     text_column: TextColumn = None,
@@ -29,26 +31,33 @@ def evaluate(
     parser: ParserFolder = None,
     plugins: Plugins = None,
 ) -> None:
-    """Print a model's root, binary and all-node accuracy, in percent."""
+    """Print a model's accuracy, macro-F1, confusion and calibration, in percent."""
     import json
 
-    from sentitree.data.treebank import Treebank
-    from sentitree.parser.datasets import read_labelled
-    from sentitree.parser.texts import TextReader
-    from sentitree.predict.scoring import finite_probabilities
+    from sentitree.cli.printing import print_text
+    from sentitree.predict.evaluation import evaluate_rows
+    from sentitree.predict.scoring import RowScorer
+    from sentitree.reading.labelled import read_labelled_rows
     from sentitree.store.files import display_name
-    from sentitree.training.metrics import score
-    from sentitree.training.stored import StoredModel
+    from sentitree.store.outputs import is_standard_output, open_output, refuse_to_overwrite
 
-    stored = StoredModel(model, plugins or ())
+    if html and is_standard_output(html):
+        raise InputError("standard output takes the scores; give --html the name of a file")
+    refuse_to_overwrite([file], filter(None, [html]))
+    scorer, source = RowScorer(model, parser, plugins or ()), display_name(file)
     settings = file_settings(file_format, no_header, text_column, label_column, encoding)
-    reader = TextReader(model, parser)
-    labelled = read_labelled(file, stored.classes, lambda: reader.parser, settings)
-    trees = Treebank.of(labelled, stored.classes)
-    places = [f"{display_name(file)}, line {tree.line}" for tree in labelled]
-    scores = score(trees, finite_probabilities(stored.load(), trees, places))
+    rows = read_labelled_rows(file, settings, scorer.classes)
+    title = f"{model.resolve().name} on {display_name(Path(file.name))}"
+    scores, card = evaluate_rows(scorer, rows, source, title)
+    if html:
+        if card is None:
+            raise InputError(f"{source}: no root has a label, so there is nothing for --html")
+        with open_output(html) as stream:
+            stream.write(card.page())
     if as_json:
-        print(json.dumps(scores))
-    else:
-        for name, value in scores.items():
-            print(f"{name:<7}{'does not apply' if value is None else f'{value:.2f}'}")
+        print(json.dumps({**scores, **(card.scores if card else {})}))
+        return
+    for name, value in scores.items():
+        print(f"{name:<7}{'does not apply' if value is None else f'{value:.2f}'}")
+    if card:
+        print_text(f"\n{card.text()}")

@@ -20,6 +20,7 @@ def export(
     with_encoder: Annotated[
         bool, typer.Option("--with-encoder", help="Copy the model's encoder in, to work offline.")
     ] = False,
+    calibrate: Annotated[bool, typer.Option(help="Fit a temperature on dev.")] = True,
 ) -> None:
     """Make a run stand alone, with its vectors and a parser."""
     from sentitree.predict.export import export_model
@@ -28,6 +29,6 @@ def export(
     refuse_foreign_files(output, KIND)
     parser = parser or find_parser(run)
     with reserved(output):
-        export_model(run, output, parser, with_encoder)
+        export_model(run, output, parser, with_encoder, calibrate)
     if parser is None:
         note(f"warning: {output} has no parser, so it reads only trees; add one with --parser")

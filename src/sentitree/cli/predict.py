@@ -34,6 +34,9 @@ def predict(
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a row.")] = False,
     csv: Annotated[Path | None, typer.Option(help="Write the rows with predictions.")] = None,
     html: Annotated[Path | None, typer.Option(help="Write a page to browse them in.")] = None,
+    phrases: Annotated[
+        bool, typer.Option("--phrases", help="Add the phrases and sentences that decided.")
+    ] = False,
     parser: ParserFolder = None,
     encoding: Encoding = "utf-8",
     plugins: Plugins = None,
@@ -51,15 +54,16 @@ def predict(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks a character
     with ExitStack() as stack:
-        writers = [outputs.json_writer(classes)] if as_json else []
+        writers = [outputs.json_writer(phrases)] if as_json else []
         if csv:
-            writers.append(stack.enter_context(outputs.csv_writer(csv, source.header, classes)))
+            table = outputs.csv_writer(csv, source.header, classes, phrases)
+            writers.append(stack.enter_context(table))
         if html:
             title = f"Sentiment in {display_name(Path(file.name))}"
             writers.append(stack.enter_context(outputs.html_writer(html, title, classes)))
         if not writers:
             default = outputs.drawing_writer if sys.stdout.isatty() else outputs.line_writer
-            writers.append(default(classes))
+            writers.append(default(phrases))
         for rows in source.batches():
             for row, scored in zip(rows, scorer.score(rows), strict=True):
                 for write in writers:

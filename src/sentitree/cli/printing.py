@@ -1,5 +1,6 @@
 """An analysis on standard output."""
 
+import sys
 from collections.abc import Iterable, Sequence
 
 from sentitree.draw.terminal import printable
@@ -11,3 +12,9 @@ def print_rows(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in (header, *rows):
         cells = (f"{cell:.3f}" if isinstance(cell, float) else str(cell) for cell in row)
         print("\t".join(inert_cell(printable(cell)) for cell in cells))
+
+
+def print_text(text: str) -> None:
+    """On a terminal that lacks a character, "?" stands for it."""
+    encoding = sys.stdout.encoding or "utf-8"
+    print(text.encode(encoding, "replace").decode(encoding))

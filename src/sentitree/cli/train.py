@@ -1,7 +1,7 @@
 """`sentitree train`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 import typer
 
@@ -16,11 +16,6 @@ from sentitree.cli.options import (
     TextColumn,
 )
 from sentitree.errors import InputError
-
-if TYPE_CHECKING:
-    from sentitree.settings.models import ModelSettings
-
-_SOURCE = "the options"
 
 
 def train(
@@ -60,13 +55,10 @@ def train(
     """
     import json
 
-    from sentitree.experiment.standalone import train_standalone
-    from sentitree.settings.base import validate
-    from sentitree.settings.data import DataSettings
-    from sentitree.settings.sources import CONTEXT_PREFIX, EncoderSettings
+    from sentitree.experiment.train_options import train_from_options
 
     named = {"depth": depth, "width": width, "dropout": dropout, "epochs": epochs, "seed": seed}
-    settings = _settings(model, named, assignments or [], plugins or [])
+    settings = _settings(named, assignments or [])
     data = {
         "train": str(train),
         "dev": dev and str(dev),
@@ -78,23 +70,16 @@ def train(
         "label_column": label_column,
         "encoding": encoding,
     }
-    if layers is not None and not (vectors or "").startswith(CONTEXT_PREFIX):
-        raise InputError(f"--layers is for --vectors {CONTEXT_PREFIX}NAME alone")
-    encoder = validate(EncoderSettings, {"layers": layers and layers.split(",")}, _SOURCE)
-    scores = train_standalone(
-        settings, validate(DataSettings, data, _SOURCE), vectors, parser, device, output, encoder
+    read = None if layers is None else layers.split(",")
+    scores = train_from_options(
+        model, settings, data, vectors, read, parser, device, plugins or [], output
     )
     if not scores:
         raise typer.Exit(1)
     print(json.dumps(scores))
 
 
-def _settings(
-    model: str, named: dict[str, Any], assignments: list[str], plugins: list[Path]
-) -> "ModelSettings":
-    from sentitree.models.plugins import with_plugins
-    from sentitree.settings.registry import model_settings
-
+def _settings(named: dict[str, Any], assignments: list[str]) -> dict[str, Any]:
     values = {name: value for name, value in named.items() if value is not None}
     for assignment in assignments:
         name, equals, value = (part.strip() for part in assignment.partition("="))
@@ -103,4 +88,4 @@ def _settings(
         if name in values or name == "model":
             raise InputError(f"--set {assignment}: {name} is given twice")
         values[name] = None if value.lower() in ("null", "none") else value
-    return model_settings(model, values, _SOURCE, known=with_plugins(plugins))
+    return values

@@ -119,7 +119,9 @@ def _export_best_run(plan: Plan) -> None:
     refuse_foreign_files(model, "model")
     remove_partials(model)
     if exported := plan.exported():
-        export_model(exported, model, parser.path if parser else None)
+        export_model(
+            exported, model, parser.path if parser else None, calibrate=plan.params.calibrate
+        )
         if plan.parser and not parser:
             note(
                 f"{model} has no parser yet, so it reads only trees; the target `parser` trains it"
@@ -166,4 +168,5 @@ def _receipt_path(plan: Plan) -> Path:
 def _receipt(plan: Plan) -> str:
     """Ties the exported model to the report, whose key covers its run and its parser."""
     manifest = plan.results / "model" / MANIFEST
-    return key_of(plan.report().key, file_sha256(manifest) if manifest.exists() else None)
+    exported = file_sha256(manifest) if manifest.exists() else None
+    return key_of(plan.report().key, exported, *["calibrated"] * plan.params.calibrate)

@@ -35,7 +35,7 @@ def train_standalone(
         open_parser_folder(parser)
     scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
     with reserved(output), TemporaryDirectory(prefix="sentitree-") as store:
-        trees, vectors, run = Path(store, "trees"), None, Path(store, "runs", "run")
+        trees, vectors, run = Path(store, "trees", "own"), None, Path(store, "runs", "run")
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
         if isinstance(settings, PretrainedSettings):

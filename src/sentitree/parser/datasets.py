@@ -13,7 +13,7 @@ from sentitree.errors import InputError
 from sentitree.progress import track
 from sentitree.reading.labelled import note_skipped, read_labelled_rows, read_training_rows
 from sentitree.reading.rows import Row, batched
-from sentitree.settings.data import DataSettings, FileSettings
+from sentitree.settings.data import DataSettings
 from sentitree.store.files import display_name
 
 if TYPE_CHECKING:
@@ -63,13 +63,6 @@ def load_dataset(
     if "dev" not in splits:
         splits |= stratified_split(splits["train"], settings, with_test="test" not in splits)
     return {split: splits[split] for split in names if split in splits}, classes
-
-
-def read_labelled(
-    path: Path, classes: Sequence[str], parser: Callable[[], "Parser"], settings: FileSettings
-) -> list[Tree]:
-    """The trees of one file, for a model that knows `classes`."""
-    return trees_of(read_labelled_rows(path, settings, classes), cache(parser), path)
 
 
 def trees_of(rows: Sequence[Row], parser: Callable[[], "Parser"], path: Path) -> list[Tree]:

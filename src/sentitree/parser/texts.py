@@ -51,13 +51,17 @@ def parse_rows(rows: Sequence[Row], parser: Callable[[], Parser]) -> list[Tree |
         if tree := row.tree:
             trees[index] = replace(tree, labels=[None] * len(tree.labels))
             continue
-        try:
-            if sentences := tokenize(row.text):
-                passages[index] = sentences
-        except InputError as error:
-            raise InputError(f"{row.place}: {error}") from None
+        if sentences := sentences_of(row):
+            passages[index] = sentences
     if passages:
         parsed = parser().parse_passages(list(passages.values()))
         for index, tree in zip(passages, parsed, strict=True):
             trees[index] = tree
     return trees
+
+
+def sentences_of(row: Row) -> list[list[str]]:
+    try:
+        return tokenize(row.text)
+    except InputError as error:
+        raise InputError(f"{row.place}: {error}") from None

@@ -9,10 +9,12 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.segment import Segments
+from rich.text import Text
 
 from sentitree.draw.page import PredictionsPage
 from sentitree.draw.terminal import printable, tree_lines
-from sentitree.predict.scoring import ScoredTree, prediction_of
+from sentitree.predict.prediction import REASONS, prediction_of
+from sentitree.predict.reasons import ScoredTree
 from sentitree.reading.rows import Row
 from sentitree.reading.tables import inert_cell
 from sentitree.store.outputs import open_output
@@ -20,25 +22,28 @@ from sentitree.store.outputs import open_output
 Writer = Callable[[Row, ScoredTree | None], None]
 
 
-def json_writer(classes: Sequence[str]) -> Writer:
+def json_writer(with_phrases: bool) -> Writer:
     def write(row: Row, scored: ScoredTree | None) -> None:
-        print(json.dumps(vars(prediction_of(row.text, scored, classes))))
+        found = prediction_of(row.text, scored)
+        added = {"phrases": found.phrases(), "sentences": found.sentences()} if with_phrases else {}
+        print(json.dumps(vars(found) | added))
 
     return write
 
 
-def line_writer(classes: Sequence[str]) -> Writer:
+def line_writer(with_phrases: bool) -> Writer:
     """The label, its probability, the text and the tree, between tabs."""
 
     def write(row: Row, scored: ScoredTree | None) -> None:
-        found = prediction_of(row.text, scored, classes)
+        found = prediction_of(row.text, scored)
         share = "" if found.label is None else f"{found.probabilities[found.label]:.3f}"
-        print("\t".join(map(printable, [found.label or "", share, row.text, found.tree or ""])))
+        cells = [found.label or "", share, row.text, found.tree or ""]
+        print("\t".join(map(printable, cells + (_reasons(scored) if with_phrases else []))))
 
     return write
 
 
-def drawing_writer(classes: Sequence[str]) -> Writer:
+def drawing_writer(with_phrases: bool) -> Writer:
     console = Console()
     if console.color_system == "standard":  # among 16 colours, light blue would become grey
         console = Console(color_system="256")
@@ -47,18 +52,24 @@ def drawing_writer(classes: Sequence[str]) -> Writer:
         if scored is None:
             console.print("(no words)", style="dim", highlight=False)
         else:
-            for line in tree_lines(scored.tree, scored.probabilities, classes):
+            for line in tree_lines(scored.tree, scored.probabilities, scored.classes):
                 line.truncate(console.width, overflow="ellipsis")
                 console.print(Segments(line.render(console, end="\n")))
+            reasons = scored.sentences(REASONS) if len(scored.sentence_roots) > 1 else []
+            for reason in reasons + (scored.phrases(REASONS) if with_phrases else []):
+                console.print(Text.assemble(("decided by: ", "dim"), printable(reason)))
         console.line()
 
     return write
 
 
 @contextmanager
-def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Iterator[Writer]:
+def csv_writer(
+    path: Path, header: Sequence[str], classes: Sequence[str], with_phrases: bool
+) -> Iterator[Writer]:
     """The user's columns, and then ours, under names that differ from theirs."""
     added = ["prediction", *(f"p_{name}" for name in classes)]
+    added += ["phrases", "deciding_sentence"] if with_phrases else []
     taken = {name.strip().casefold() for name in header}
     while any(name.casefold() in taken for name in added):
         added = [f"new_{name}" for name in added]
@@ -71,9 +82,17 @@ def csv_writer(path: Path, header: Sequence[str], classes: Sequence[str]) -> Ite
             if scored is not None:
                 root = scored.probabilities[-1]
                 ours = [classes[root.argmax()], *(f"{share:.6f}" for share in root.tolist())]
+                ours += _reasons(scored) if with_phrases else []
             writer.writerow(map(inert_cell, [*row.cells, *ours]))
 
         yield write
+
+
+def _reasons(scored: ScoredTree | None) -> list[str]:
+    """Two cells: the phrases, and the sentence that decided."""
+    if scored is None:
+        return ["", ""]
+    return [" | ".join(scored.phrases(REASONS)), "".join(scored.sentences(1))]
 
 
 @contextmanager

@@ -5,8 +5,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sentitree.errors import InputError
-from sentitree.predict.scoring import Prediction, RowScorer, prediction_of
+from sentitree.predict.prediction import Prediction, prediction_of
+from sentitree.predict.scoring import RowScorer
 from sentitree.reading.rows import Row, batched, with_written_trees
 from sentitree.store.files import file_sha256
 from sentitree.store.folders import MANIFEST
@@ -35,10 +39,29 @@ class Predictor:
     def predict(self, texts: Iterable[str]) -> list[Prediction]:
         """One prediction for each text, in order. A text is raw, or a tree in brackets."""
         return [
-            prediction_of(row.text, scored, self.classes)
+            prediction_of(row.text, scored)
             for rows in batched(rows_of(texts, self.classes))
             for row, scored in zip(rows, self._scorer.score(rows), strict=True)
         ]
+
+    def predict_proba(self, texts: Iterable[str]) -> NDArray[np.float64]:
+        """(texts, classes), in the order of `classes`. A text without words gets NaN."""
+        nothing = [np.nan] * len(self.classes)
+        roots = [
+            nothing if scored is None else scored.probabilities[-1].tolist()
+            for rows in batched(rows_of(texts, self.classes))
+            for scored in self._scorer.score(rows)
+        ]
+        shares = np.array(roots).reshape(len(roots), len(self.classes))
+        return shares / shares.sum(axis=1, keepdims=True)  # to 1 in double precision too
+
+    def states(self, texts: Iterable[str]) -> list[list[NDArray[np.float32]]]:
+        """For each text, each layer's (nodes, width), with NaN where a node has no state.
+
+        Nodes are in the order of the closing brackets of `Prediction.tree`: the root is last.
+        """
+        batches = batched(rows_of(texts, self.classes))
+        return [layers for rows in batches for layers in self._scorer.states(rows)]
 
 
 def load(

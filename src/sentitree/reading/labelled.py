@@ -81,6 +81,8 @@ def _classes_of(
         if len(spellings) == 1:
             found = f"only the label {rows[0].label[:40]!r}"
         cause = f"the file has {found}; training takes from 2 to {MAX_CLASSES:,} classes"
+        if len(spellings) > 1:
+            cause += ". If that column holds ids or measurements, name another with --label-column"
         raise InputError.at(source, rows[0].line, cause)
     classes = tuple(sorted(spellings.values(), key=natural_order))
     if declared is not None:

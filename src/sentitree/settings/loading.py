@@ -10,7 +10,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from sentitree.errors import InputError
 from sentitree.settings.base import validate
-from sentitree.settings.params import DrnnGrid, Params
+from sentitree.settings.params import Downloads, DrnnGrid, Params
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
@@ -32,6 +32,16 @@ _RESERVED = {
 def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Params:
     source, values, _ = _layers(preset, overrides)[-1]
     return validate(Params, values, source)
+
+
+def download_folders() -> list[Path]:
+    """Those of the params.yaml here, and of the one in the clone that holds the package."""
+    folders = []
+    for path in (PARAMS, Path(__file__).parents[3] / PARAMS):
+        with suppress(InputError):  # there is none, or it is another program's
+            named = validate(Downloads, _read(path).get("downloads"), str(path)).folders
+            folders += [path.parent / folder for folder in named]
+    return folders
 
 
 def unseeded_points(preset: str | None, overrides: Mapping[str, Any] | None) -> list[str]:

@@ -105,6 +105,7 @@ class Params(Section):
     vectors: Annotated[str, Field(min_length=1)] = DEFAULT_VECTORS
     device: Device = "cpu"
     records: Literal["train", "reuse"] = "train"
+    calibrate: bool = False  # the exported model
     plugins: AnyNumber[str] = Field(default=[])
     downloads: Downloads = Downloads()
     parser: ParserSettings | None = ParserSettings()

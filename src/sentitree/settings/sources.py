@@ -49,6 +49,12 @@ class EncoderSettings(Section):
     precision: Literal["auto", "float32", "bfloat16"] = "auto"  # bfloat16 where it is native
 
 
+# For `fit`, which has no params.yaml.
+TREEBANK = RemoteFile(
+    file="trainDevTestTrees_PTB.zip",
+    urls=["https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"],
+    sha256="5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc",
+)
 # What `hf:NAME` means on the command line, where there is no params.yaml.
 KNOWN_TABLES = {
     "FacebookAI/roberta-base": HubTable(

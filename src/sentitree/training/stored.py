@@ -15,6 +15,7 @@ from sentitree.errors import InputError
 from sentitree.models.base import Model, Vectors
 from sentitree.models.plugins import with_plugins
 from sentitree.models.registry import create_model
+from sentitree.settings.fitting import BLEND, BlendSettings
 from sentitree.settings.models import ModelSettings
 from sentitree.settings.registry import model_settings
 from sentitree.store.files import write_json
@@ -96,7 +97,10 @@ class StoredModel:
                 f"{self.path} holds the model {name}, whose code is in the plug-in {self._plugin}; "
                 "name that file with --plugin, or with plugins=[...] in Python"
             )
-        return model_settings(name, self.values, str(self.path), known=self._models)
+        known = dict(self._models)
+        if self._plugin is None:  # no grid can name it, so a plug-in may have taken its name
+            known[BLEND] = BlendSettings
+        return model_settings(name, self.values, str(self.path), known=known)
 
     @property
     def vectors_path(self) -> Path | None:

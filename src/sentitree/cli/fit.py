@@ -1,0 +1,76 @@
+"""`sentitree fit`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sentitree.cli.options import (
+    Classes,
+    Encoding,
+    Format,
+    LabelColumn,
+    NoHeader,
+    TextColumn,
+    file_settings,
+)
+from sentitree.progress import note
+
+
+def fit(
+    file: Annotated[Path, typer.Argument(help="Rows of text and label.")],
+    output: Annotated[Path, typer.Option("--output", "-o", help="The model folder to write.")],
+    fast: Annotated[bool, typer.Option("--fast", help="Static vectors, and no encoder.")] = False,
+    test: Annotated[
+        Path | None, typer.Option(help="The rows for the card. [default: a sixth of FILE]")
+    ] = None,
+    minutes: Annotated[float, typer.Option(help="The most that the tree nets may take.")] = 10,
+    seed: Annotated[int, typer.Option(help="Of the splits and of the nets.")] = 1,
+    vectors: Annotated[
+        str | None, typer.Option(help="context:NAME, hf:NAME or a vector file. [default: RoBERTa]")
+    ] = None,
+    parser: Annotated[
+        Path | None,
+        typer.Option(help="A parser, or a model that has one. [default: the treebank's]"),
+    ] = None,
+    any_language: Annotated[
+        bool, typer.Option("--any-language", help="Train on text that is not English.")
+    ] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Print the card as JSON.")] = False,
+    classes: Classes = None,
+    file_format: Format = None,
+    no_header: NoHeader = False,
+    text_column: TextColumn = None,
+    label_column: LabelColumn = None,
+    encoding: Encoding = "utf-8",
+) -> None:
+    """Train a calibrated classifier on your table, and print how it compares with TF-IDF.
+
+    After an interruption, the same command goes on where it stopped.
+    """
+    import json
+
+    from sentitree.cli.printing import print_text
+    from sentitree.fitting.table import split_table
+    from sentitree.reading.labelled import read_labelled_rows, read_training_rows
+    from sentitree.settings.base import validate
+    from sentitree.settings.data import DataSettings
+    from sentitree.settings.fitting import FitSettings
+    from sentitree.store.files import display_name
+
+    options = {"fast": fast, "minutes": minutes, "seed": seed, "any_language": any_language}
+    settings = validate(
+        FitSettings, options | {"vectors": vectors, "parser": parser}, "the options"
+    )
+    declared = validate(DataSettings, {"classes": classes and classes.split(",")}, "the options")
+    reading = file_settings(file_format, no_header, text_column, label_column, encoding)
+    rows, names = read_training_rows(file, reading, declared.classes)
+    test_rows = None if test is None else read_labelled_rows(test, reading, names)
+    table = split_table(display_name(file), rows, test_rows, names, settings)
+
+    from sentitree.fitting.run import CARD_PAGE, card_record, fit_table  # slow, so after the checks
+
+    card = fit_table(table, settings, output)
+    assert card is not None
+    print_text(json.dumps(card_record(card)) if as_json else card.text())
+    note(f"The model is in {output}, and its card in {output / CARD_PAGE}")

@@ -1,0 +1,60 @@
+"""What a few lines of scikit-learn would give: TF-IDF and logistic regression, tuned on dev."""
+
+from collections.abc import Sequence
+from itertools import product
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy import sparse
+from sklearn.feature_extraction.text import TfidfVectorizer
+
+from sentitree.fitting.regression import MOST_CHARACTERS_FOR_LETTERS, most_features, regressions
+from sentitree.fitting.splits import Fold
+from sentitree.predict.calibration import log_softmax
+from sentitree.progress import Countdown
+from sentitree.training.class_scores import Integers, macro_f1
+
+TFIDF, MAJORITY = "TF-IDF + logistic regression", "majority class"
+_STRENGTHS = (1, 10, 100)
+
+
+def tfidf_baseline(
+    texts: Sequence[str],
+    labels: Integers,
+    classes: int,
+    folds: Sequence[Fold],
+    test_texts: Sequence[str],
+) -> tuple[NDArray[Any], str]:
+    """The probabilities of `test_texts`, and the settings that had the best macro-F1 on dev."""
+    shared = {"sublinear_tf": True, "max_features": most_features(classes), "dtype": np.float32}
+    kinds = {"words": TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|\S", **shared)}
+    if sum(map(len, texts)) <= MOST_CHARACTERS_FOR_LETTERS:
+        kinds["letters"] = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), **shared)
+    blocks = [kind.fit_transform(texts) for kind in kinds.values()]
+    options = list(product(range(1, len(kinds) + 1), (False, True)))
+    countdown = Countdown("baseline", len(options) * len(folds))
+    gold = np.concatenate([labels[fold.dev] for fold in folds])
+    scores = {}
+    for used, balanced in options:
+        features, answers = sparse.hstack(blocks[:used], "csr"), []
+        for fold in folds:
+            models = regressions(
+                features[fold.train], labels[fold.train], classes, _STRENGTHS, balanced
+            )
+            answers.append([model.logits(features[fold.dev]).argmax(axis=1) for model in models])
+            countdown.advance()
+        for strength, own in zip(_STRENGTHS, np.concatenate(answers, axis=1), strict=True):
+            scores[used, balanced, strength] = macro_f1(gold, own)
+    used, balanced, strength = max(scores, key=scores.__getitem__)
+    (model,) = regressions(
+        sparse.hstack(blocks[:used], "csr"), labels, classes, [strength], balanced
+    )
+    test = sparse.hstack([kind.transform(test_texts) for kind in kinds.values()][:used], "csr")
+    chosen = f"{' and '.join(list(kinds)[:used])}, C = {strength}" + ", class weights" * balanced
+    return np.exp(log_softmax(model.logits(test))), chosen
+
+
+def majority_baseline(labels: Integers, classes: int, rows: int) -> NDArray[Any]:
+    """Each of `rows` gets the classes' shares among `labels`."""
+    return np.tile(np.bincount(labels, minlength=classes) / len(labels), (rows, 1))

@@ -1,0 +1,81 @@
+"""The card of a fitted model: its test scores beside those of two baselines."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from numpy.typing import NDArray
+
+from sentitree.draw.card import Card
+from sentitree.draw.card import Table as CardTable
+from sentitree.fitting.baseline import MAJORITY, TFIDF, majority_baseline, tfidf_baseline
+from sentitree.fitting.blending import Blending
+from sentitree.fitting.candidates import Candidate, likelihood, remembered
+from sentitree.fitting.table import Table
+from sentitree.models.base import Arrays
+from sentitree.training.class_scores import Integers, class_scores, f1_lead, macro_f1
+
+
+def make_card(
+    table: Table,
+    probabilities: NDArray[Any],
+    candidates: Sequence[Candidate],
+    blending: Blending,
+    vectors: str,
+    work: Path,
+) -> Card:
+    labels, gold, classes = table.labels(table.train), table.labels(table.test), table.classes
+    train_texts, texts = ([row.text for row in rows] for rows in (table.train, table.test))
+
+    def compute() -> tuple[str, Arrays]:
+        found, chosen = tfidf_baseline(train_texts, labels, len(classes), table.folds, texts)
+        return chosen, {"test": found}
+
+    chosen, tfidf = remembered(work / "baseline", compute)
+    others = {TFIDF: tfidf["test"], MAJORITY: majority_baseline(labels, len(classes), len(gold))}
+    return replace(
+        Card.of(f"A classifier for {Path(table.source).name}", texts, gold, probabilities, classes),
+        verdict=verdict(gold, probabilities.argmax(axis=1), others),
+        baselines={name: class_scores(gold, own, classes) for name, own in others.items()},
+        candidates=_candidate_table(candidates, blending),
+        notes=[
+            *table.notes,
+            f"The leaves read {vectors}. The temperature is {blending.temperature:.2f}.",
+            f"The baseline was tuned on the same folds: {chosen}.",
+        ],
+    )
+
+
+def verdict(gold: Integers, answers: Integers, baselines: dict[str, NDArray[Any]]) -> str:
+    """Against the stronger baseline."""
+    leads = {name: f1_lead(gold, answers, own.argmax(axis=1)) for name, own in baselines.items()}
+    name = min(leads, key=lambda name: leads[name][0])
+    lead, low, high = leads[name]
+    if lead < 0:
+        said = f"The baseline wins: {name} is {-lead:.1f} points of macro-F1 ahead of this model"
+        said += f" [{-high:.1f}, {-low:.1f}]."
+    elif lead == 0:
+        said = f"This model is no better than the baseline, {name}, in macro-F1."
+    else:
+        said = (
+            f"This model is {lead:.1f} points of macro-F1 ahead of {name} [{low:.1f}, {high:.1f}]."
+        )
+    return said + " These test rows are too few to be sure of that." * (low < 0 < high)
+
+
+def _candidate_table(candidates: Sequence[Candidate], blending: Blending) -> CardTable:
+    names, gold = [*(candidate.name for candidate in candidates), "their blend"], blending.gold
+    weights = [*(f"{weight:.2f}" for weight in blending.weights), ""]
+    logits = [*blending.candidate_logits, blending.dev_logits]
+    rows = [
+        [
+            name,
+            f"{macro_f1(gold, own.argmax(axis=1)):.1f}",
+            f"{100 * likelihood(own, gold):.1f}",
+            weight,
+        ]
+        for name, own, weight in zip(names, logits, weights, strict=True)
+    ]
+    header = ["candidate", "macro-F1", "likelihood", "weight"]
+    return CardTable(f"Candidates, on {len(gold):,} dev rows", header, rows)
