@@ -5,7 +5,7 @@
 vectors: hf:FacebookAI/roberta-base
 
 data:
-  train: sst # sst, demo, or your own file: trees, or a CSV or TSV of text and label
+  train: sst # sst, demo, or your own file: trees, or rows of text and label; see docs/own-data.md
   dev: null # null with your own file: a seeded, stratified split
   test: null
   classes: null # the labels of your tree files; null is 0 to 4

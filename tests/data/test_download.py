@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from socketserver import BaseRequestHandler, TCPServer
 
 import pytest
+from ruamel.yaml import YAML
+from support import REPOSITORY
 
 from sentitree.data import archive
 from sentitree.data.download import Patience, fetch
@@ -126,6 +128,11 @@ def test_a_bad_certificate_is_not_tried_again(site, monkeypatch):
     with pytest.raises(InputError, match="certificate verify failed"):
         site.fetch(serve(), urls=site.url.replace("http", "https"))
     assert site.waits == []
+
+
+def test_word2vec_is_first_sought_where_gensim_data_now_lives():
+    files = YAML().load(REPOSITORY / "params.yaml")["downloads"]["files"]
+    assert "/piskvorky/gensim-data/" in files["word2vec-google-news-300"]["urls"][0]
 
 
 def test_a_stall_resumes(site):

@@ -33,11 +33,7 @@ BARE = rows('{label},{id},"{text}"')
 JSON_LINES = rows('{{"id": {id}, "text": "{text}", "label": {label}}}')
 BY_NUMBER = "--no-header --column 3 --label-column 1"
 FILES = {
-    "title with a comma": (
-        "a.csv",
-        "Our notes, day 3\n\nid,text,n\n" + rows('{id},"{text}",1'),
-        "",
-    ),
+    "title with a comma": ("a.csv", "Tea room, day 3\n\nid,text\n" + rows('{id},"{text}"'), ""),
     "title as wide as the header": ("a.csv", "Notes,day 3\nid,text\n" + rows('{id},"{text}"'), ""),
     "title that names a column": (
         "a.csv",

@@ -168,6 +168,21 @@ def test_a_table_is_found_in_any_type_shard_or_usual_name(
     assert np.array_equal(stored, rows.float().numpy())
 
 
+def test_a_hub_cache_that_cannot_be_written_gives_way_to_ours(tmp_path, monkeypatch):
+    def download(name, file, cache_dir=None, **options):
+        if cache_dir != tmp_path / "ours/hub":
+            raise PermissionError
+        return tmp_path / "hub" / file
+
+    table = place_model(tmp_path / "hub")
+    (tmp_path / "home").touch()
+    monkeypatch.setattr(huggingface_hub, "hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path / "home/hub"))
+    monkeypatch.setattr("sentitree.store.caches.user_cache_path", lambda name: tmp_path / "ours")
+    fetch_token_table("own/tiny", table, tmp_path / "table", [])
+    assert np.array_equal(load_file(tmp_path / "table/table.safetensors")["rows"], ROWS)
+
+
 def test_a_damaged_file_in_the_hubs_cache_is_fetched_again_and_never_used(tmp_path, monkeypatch):
     table = place_model(tmp_path / "hub")
     (tmp_path / "damaged").write_text("<html>")
