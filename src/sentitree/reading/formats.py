@@ -12,6 +12,7 @@ from sentitree.errors import InputError
 from sentitree.reading.bracketed import are_trees, has_only_tree_parts, mostly_tree_parts
 from sentitree.reading.fasttext import has_label
 from sentitree.reading.json_lines import is_object
+from sentitree.reading.table_or_prose import is_table, may_hold_labels
 from sentitree.reading.tables import NO_HEADER, Table
 from sentitree.settings.data import FileSettings
 from sentitree.store.files import display_name, read_lines
@@ -70,16 +71,16 @@ def format_of(
         return "jsonl"  # whose reader says what is wrong with it
     source = display_name(path)
     table = Table.of(head, source, settings)
-    if is_table := table.is_certain():
+    if verdict := is_table(table):
         return "table"
     for name, sign in _SIGNS.items():
         if 2 * sum(map(sign, filled)) >= len(filled):
             return name
     if labelled and filled[0].lstrip().startswith("(") and filled[0].count("(") > 1:
         return "trees"  # broken ones, as that reader will say
-    if has_columns or (labelled and table.may_hold_labels(settings.label_column)):
+    if has_columns or (labelled and may_hold_labels(table, settings.label_column)):
         return "table"
-    if is_table is None:
+    if verdict is None:
         cause = (
             f"this may be lines of text, or a table with {table.separator!r} between its columns; "
             f"give --format lines or --format table, with {NO_HEADER} if this line is no header"

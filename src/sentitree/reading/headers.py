@@ -16,6 +16,7 @@ from sentitree.reading.columns import (
 from sentitree.reading.labels import NO_NUMBER
 from sentitree.reading.records import Record
 
+_TITLE_ROWS = 50
 _HEADING = re.compile(r"(?![\d\s/:.-]*$)[\w #%/():.-]{0,59}[\w#%)]")
 
 
@@ -43,7 +44,7 @@ def header_index(records: Sequence[Record], column: str | None) -> int:
 def _after_title(records: Sequence[Record], column: str | None) -> int:
     """The index of a header that an empty row sets apart from what is above it, or else 0."""
     rows = [record.cells for record in records]
-    for index in range(1, len(records)):
+    for index in range(1, min(len(records), _TITLE_ROWS)):
         cells, below = rows[index], rows[index + 1 :]
         if names_text(rows[index - 1], column) and _names(rows[index - 1], LABEL_NAMES):
             break
