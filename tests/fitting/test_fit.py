@@ -11,7 +11,7 @@ from typer.testing import CliRunner
 import sentitree
 from sentitree.cli import app
 from sentitree.fitting import candidates, nets, parts
-from sentitree.fitting.card import verdict
+from sentitree.fitting.baseline import verdict
 from sentitree.settings.loading import load_params
 from sentitree.settings.parser import ParserSettings
 from sentitree.settings.sources import TREEBANK

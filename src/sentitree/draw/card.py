@@ -83,8 +83,8 @@ class Card:
         overall = [
             [
                 name,
-                _with_interval(scores, "accuracy"),
-                _with_interval(scores, "macro_f1"),
+                with_interval(scores, "accuracy"),
+                with_interval(scores, "macro_f1"),
                 _figure(scores["calibration_error"]),
             ]
             for name, scores in {MODEL: self.scores, **self.baselines}.items()
@@ -126,7 +126,7 @@ def _figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.1f}"
 
 
-def _with_interval(scores: Mapping[str, Any], measure: str) -> str:
+def with_interval(scores: Mapping[str, Any], measure: str) -> str:
     low, high = scores[f"{measure}_interval"]
     return f"{scores[measure]:.1f} [{low:.1f}, {high:.1f}]"
 

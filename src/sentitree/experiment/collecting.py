@@ -10,6 +10,7 @@ from typing import Any
 import yaml
 from pydantic import TypeAdapter
 
+from sentitree.analysis.card import CardRecord
 from sentitree.analysis.records import KIND, ExamplesRecord
 from sentitree.data.splits import load_splits
 from sentitree.experiment.steps import Step
@@ -58,6 +59,9 @@ def collect_records(
         shown: Path | Record | None = examples
         if examples and not is_record(examples):
             shown = ExamplesRecord.of(StoredModel(examples), splits())
+        card: Path | Record | None = results.card
+        if results.card and not is_record(results.card):
+            card = CardRecord.of(StoredModel(results.card), splits())
         collected = replace(
             results,
             trees=keep(trees if is_record(trees) else DataRecord.of(trees.name, splits())),
@@ -71,6 +75,7 @@ def collect_records(
             analyses=analysis(results.analyses),
             exported=results.exported and run(results.exported),
             examples=keep(shown) if shown else None,
+            card=keep(card) if card else None,
             parser_table=analysis(results.parser_table),
         )
         (folder / STUDY).write_bytes(TypeAdapter(Results).dump_json(collected))

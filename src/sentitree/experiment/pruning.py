@@ -6,6 +6,7 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from sentitree.analysis.card import CardRecord
 from sentitree.analysis.records import ExamplesRecord
 from sentitree.data.splits import load_splits
 from sentitree.data.treebank import Treebank
@@ -47,6 +48,7 @@ def _other_records(plan: Plan) -> Iterator[str]:
     """The keys of those that no step has."""
     if best := plan.best_run():
         yield ExamplesRecord.key_for(key_in(best))
+        yield CardRecord.key_for(key_in(best))
     for entry in plan.entries():
         yield EnsembleRecord.key_for(list(map(key_in, entry.candidates[0])))
 

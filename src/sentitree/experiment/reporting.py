@@ -2,12 +2,14 @@
 
 from pathlib import Path
 
+from sentitree.analysis.card import CardRecord
 from sentitree.analysis.records import AnalysesRecord, ExamplesRecord, ParserRecord
 from sentitree.experiment import grid, stages
 from sentitree.experiment.choice import read_scores
 from sentitree.experiment.steps import Step
 from sentitree.experiment.training_plan import TrainingPlan
 from sentitree.report.results import ENSEMBLE, Entry, Point, Results
+from sentitree.settings.data import BUILT_IN
 from sentitree.store.records import Record, is_record, key_in
 from sentitree.training.records import DataRecord, EnsembleRecord
 
@@ -57,6 +59,9 @@ def report_step(plan: TrainingPlan) -> Step:
         examples = earlier(
             ExamplesRecord, ExamplesRecord.key_for(key_in(best)), "the drawn sentences"
         )
+    card = None if plan.inputs.data_name in BUILT_IN else best
+    if card and is_record(card):
+        card = earlier(CardRecord, CardRecord.key_for(key_in(card)), "the card")
 
     ensemble: Path | Point | None = _recipe_seeds(entries)
     if isinstance(ensemble, tuple) and any(map(is_record, ensemble)):
@@ -76,6 +81,7 @@ def report_step(plan: TrainingPlan) -> Step:
         analyses=analyses,
         exported=best,
         examples=examples,
+        card=card,
         parser_table=parser_table,
         reused=reused,
         left_out=tuple(left_out),

@@ -1,6 +1,7 @@
 """What a few lines of scikit-learn would give: TF-IDF and logistic regression, tuned on dev."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Any
 
@@ -9,11 +10,12 @@ from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.feature_extraction.text import TfidfVectorizer
 
+from sentitree.draw.card import Card
 from sentitree.fitting.regression import MOST_CHARACTERS_FOR_LETTERS, most_features, regressions
 from sentitree.fitting.splits import Fold
 from sentitree.predict.calibration import log_softmax
 from sentitree.progress import Countdown
-from sentitree.training.class_scores import Integers, macro_f1
+from sentitree.training.class_scores import Integers, class_scores, f1_lead, macro_f1
 
 TFIDF, MAJORITY = "TF-IDF + logistic regression", "majority class"
 _STRENGTHS = (1, 10, 100)
@@ -25,8 +27,12 @@ def tfidf_baseline(
     classes: int,
     folds: Sequence[Fold],
     test_texts: Sequence[str],
+    final: Integers | slice = slice(None),
 ) -> tuple[NDArray[Any], str]:
-    """The probabilities of `test_texts`, and the settings that had the best macro-F1 on dev."""
+    """The probabilities of `test_texts`, and the settings that had the best macro-F1 on dev.
+
+    At those, it learns from the rows `final`.
+    """
     shared = {"sublinear_tf": True, "max_features": most_features(classes), "dtype": np.float32}
     kinds = {"words": TfidfVectorizer(ngram_range=(1, 2), token_pattern=r"\w+|\S", **shared)}
     if sum(map(len, texts)) <= MOST_CHARACTERS_FOR_LETTERS:
@@ -47,14 +53,35 @@ def tfidf_baseline(
         for strength, own in zip(_STRENGTHS, np.concatenate(answers, axis=1), strict=True):
             scores[used, balanced, strength] = macro_f1(gold, own)
     used, balanced, strength = max(scores, key=scores.__getitem__)
-    (model,) = regressions(
-        sparse.hstack(blocks[:used], "csr"), labels, classes, [strength], balanced
-    )
+    features = sparse.hstack(blocks[:used], "csr")[final]
+    (model,) = regressions(features, labels[final], classes, [strength], balanced)
     test = sparse.hstack([kind.transform(test_texts) for kind in kinds.values()][:used], "csr")
     chosen = f"{' and '.join(list(kinds)[:used])}, C = {strength}" + ", class weights" * balanced
     return np.exp(log_softmax(model.logits(test))), chosen
 
 
-def majority_baseline(labels: Integers, classes: int, rows: int) -> NDArray[Any]:
-    """Each of `rows` gets the classes' shares among `labels`."""
-    return np.tile(np.bincount(labels, minlength=classes) / len(labels), (rows, 1))
+def against_baselines(
+    card: Card, gold: Integers, found: NDArray[Any], tfidf: NDArray[Any], trained_on: Integers
+) -> Card:
+    """`found` and `tfidf` are probabilities of the card's rows; `trained_on`, training labels."""
+    shares = np.bincount(trained_on, minlength=len(card.classes)) / len(trained_on)
+    others = {TFIDF: tfidf, MAJORITY: np.tile(shares, (len(gold), 1))}
+    scores = {name: class_scores(gold, own, card.classes) for name, own in others.items()}
+    return replace(card, verdict=verdict(gold, found.argmax(axis=1), others), baselines=scores)
+
+
+def verdict(gold: Integers, answers: Integers, baselines: dict[str, NDArray[Any]]) -> str:
+    """Against the stronger baseline."""
+    leads = {name: f1_lead(gold, answers, own.argmax(axis=1)) for name, own in baselines.items()}
+    name = min(leads, key=lambda name: leads[name][0])
+    lead, low, high = leads[name]
+    if lead < 0:
+        said = f"The baseline wins: {name} is {-lead:.1f} points of macro-F1 ahead of this model"
+        said += f" [{-high:.1f}, {-low:.1f}]."
+    elif lead == 0:
+        said = f"This model is no better than the baseline, {name}, in macro-F1."
+    else:
+        said = (
+            f"This model is {lead:.1f} points of macro-F1 ahead of {name} [{low:.1f}, {high:.1f}]."
+        )
+    return said + " These rows are too few to be sure of that." * (low < 0 < high)

@@ -9,12 +9,12 @@ from numpy.typing import NDArray
 
 from sentitree.draw.card import Card
 from sentitree.draw.card import Table as CardTable
-from sentitree.fitting.baseline import MAJORITY, TFIDF, majority_baseline, tfidf_baseline
+from sentitree.fitting.baseline import against_baselines, tfidf_baseline
 from sentitree.fitting.blending import Blending
 from sentitree.fitting.candidates import Candidate, likelihood, remembered
 from sentitree.fitting.table import Table
 from sentitree.models.base import Arrays
-from sentitree.training.class_scores import Integers, class_scores, f1_lead, macro_f1
+from sentitree.training.class_scores import macro_f1
 
 
 def make_card(
@@ -33,11 +33,10 @@ def make_card(
         return chosen, {"test": found}
 
     chosen, tfidf = remembered(work / "baseline", compute)
-    others = {TFIDF: tfidf["test"], MAJORITY: majority_baseline(labels, len(classes), len(gold))}
+    title = f"A classifier for {Path(table.source).name}"
+    card = Card.of(title, texts, gold, probabilities, classes)
     return replace(
-        Card.of(f"A classifier for {Path(table.source).name}", texts, gold, probabilities, classes),
-        verdict=verdict(gold, probabilities.argmax(axis=1), others),
-        baselines={name: class_scores(gold, own, classes) for name, own in others.items()},
+        against_baselines(card, gold, probabilities, tfidf["test"], labels),
         candidates=_candidate_table(candidates, blending),
         notes=[
             *table.notes,
@@ -45,23 +44,6 @@ def make_card(
             f"The baseline was tuned on the same folds: {chosen}.",
         ],
     )
-
-
-def verdict(gold: Integers, answers: Integers, baselines: dict[str, NDArray[Any]]) -> str:
-    """Against the stronger baseline."""
-    leads = {name: f1_lead(gold, answers, own.argmax(axis=1)) for name, own in baselines.items()}
-    name = min(leads, key=lambda name: leads[name][0])
-    lead, low, high = leads[name]
-    if lead < 0:
-        said = f"The baseline wins: {name} is {-lead:.1f} points of macro-F1 ahead of this model"
-        said += f" [{-high:.1f}, {-low:.1f}]."
-    elif lead == 0:
-        said = f"This model is no better than the baseline, {name}, in macro-F1."
-    else:
-        said = (
-            f"This model is {lead:.1f} points of macro-F1 ahead of {name} [{low:.1f}, {high:.1f}]."
-        )
-    return said + " These test rows are too few to be sure of that." * (low < 0 < high)
 
 
 def _candidate_table(candidates: Sequence[Candidate], blending: Blending) -> CardTable:

@@ -1,10 +1,11 @@
-"""What the report opens with: the answer to each paper's question, with its interval."""
+"""What the report opens with: the answer to each paper's question, or to the user's."""
 
 from typing import NamedTuple
 
 from pandas import DataFrame, Series
 
 from sentitree.analysis.bootstrap import EQUAL_WITHIN
+from sentitree.draw.card import Card, with_interval
 from sentitree.report import published
 from sentitree.report.findings import Finding
 from sentitree.report.study import MEASURE_NAMES, Study
@@ -38,7 +39,7 @@ _MOST_OTHERS = 3
 
 
 def answers(study: Study, claims: DataFrame | None) -> list[Finding]:
-    found = []
+    found = _own_answers(study.card, study.split) if study.card else []
     for paper, questions in _QUESTIONS.items():
         answer = None if claims is None else _answer(paper, questions, claims)
         if answer is None and study.has_published:
@@ -47,6 +48,19 @@ def answers(study: Study, claims: DataFrame | None) -> list[Finding]:
             answer = Finding(f"{paper}: {first.text}", text)
         found += [answer] if answer else []
     return found
+
+
+def _own_answers(card: Card, split: str) -> list[Finding]:
+    accuracy, f1 = (with_interval(card.scores, measure) for measure in ("accuracy", "macro_f1"))
+    scores = (
+        f"On {card.scores['rows']:,} {split} rows it has an accuracy of {accuracy} and a macro-F1 "
+        f"of {f1}, in percent with 95% intervals. Its calibration error, before any temperature, "
+        f"is {card.scores['calibration_error']:.1f} points."
+    )
+    return [
+        Finding("Does the exported model beat a simple baseline?", card.verdict),
+        Finding("How good is it?", scores),
+    ]
 
 
 def _answer(paper: str, questions: tuple[_Question, ...], claims: DataFrame) -> Finding | None:

@@ -13,7 +13,7 @@ from sentitree.report.latex import latex_table
 from sentitree.report.markdown import markdown_table, readme
 from sentitree.report.page import report_page
 from sentitree.report.results import RECORDS_KIND, STUDY, Results
-from sentitree.report.sections import SECTIONS
+from sentitree.report.sections import sections_of
 from sentitree.report.sheet import Picture, house_style
 from sentitree.report.study import Study
 from sentitree.report.table import numeric, write_csv
@@ -53,7 +53,7 @@ def write_report(study: Study, folder: Path) -> None:
 
 
 def make_tables(study: Study) -> dict[str, DataFrame]:
-    return {each.table: table for each in SECTIONS if len(table := each.make(study))}
+    return {each.table: table for each in sections_of(study) if len(table := each.make(study))}
 
 
 def draw_figures(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Picture]:
@@ -61,7 +61,7 @@ def draw_figures(study: Study, tables: Mapping[str, DataFrame]) -> dict[str, Pic
     with house_style():
         return {
             each.table: picture
-            for each in SECTIONS
+            for each in sections_of(study)
             if each.draw and each.table in tables
             if (picture := each.draw(study, numeric(tables[each.table])))
         }
@@ -71,13 +71,15 @@ def _texts(
     study: Study, tables: Mapping[str, DataFrame], pictures: Mapping[str, Picture]
 ) -> dict[str, str]:
     """The two pages, and the tables for a paper, by their paths."""
-    made = [(each, tables[each.table]) for each in SECTIONS if each.table in tables]
+    made = [(each, tables[each.table]) for each in sections_of(study) if each.table in tables]
     views = [page_view(study, *each) for each in made]
     opening, found = answers(study, tables.get("claims")), findings(study, tables)
     texts = {
         "README.md": readme(study, opening, found, views, pictures),
         "report.html": report_page(study, opening, found + time_findings(tables), views, pictures),
     }
+    if study.card:
+        texts["card.html"] = study.card.page()
     for section, table in made:
         view = paper_view(study, section, table)
         texts[f"tables/{section.table}.tex"] = latex_table(view)

@@ -32,6 +32,8 @@ def readme(
     blocks.append(
         "The pipeline writes this folder. [report.html](report.html) has every table and figure."
     )
+    if study.card:
+        blocks[-1] += " [card.html](card.html) has the exported model's mistakes and reliability."
     lines = []
     for finding in findings:
         lines.append(f"- **{finding.lead}.** {_text(finding.text)}")

@@ -32,12 +32,14 @@ _SWEPT_NAMES = {"width": "word dimension d", "middle": "middle dimension", "step
 
 
 def comparison(study: Study, table: DataFrame) -> Picture | None:
-    title = "The deep recursive net and its baselines"
+    title = (
+        "The models side by side" if study.is_own else "The deep recursive net and its baselines"
+    )
     return _dot_plot(study, table, "comparison", title, ("root", "binary"))
 
 
 def linear_variants(study: Study, table: DataFrame) -> Picture | None:
-    title = "Linear recursive nets and their baselines"
+    title = "Linear recursive nets" + " and their baselines" * (not study.is_own)
     return _dot_plot(study, table, "linear_variants", title, ("all", "root"))
 
 

@@ -51,6 +51,7 @@ class Results:
     analyses: Path | None = None  # those two tables
     exported: Path | None = None  # the run with the best dev root accuracy
     examples: Path | None = None  # a few sentences as that run reads them
+    card: Path | None = None  # its scores beside the baselines', on the user's own data
     parser_table: Path | None = None
     reused: int = 0  # how many of the runs come from earlier records
     left_out: tuple[str, ...] = ()  # what would need the weights of those, or the parser

@@ -1,7 +1,7 @@
 """The report's tables and figures in their order, and the words around them."""
 
 from collections.abc import Callable
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from pandas import DataFrame
 
@@ -14,6 +14,7 @@ from sentitree.report import (
     layouts,
     linear_tables,
     model_figures,
+    own_tables,
     run_tables,
 )
 from sentitree.report.layouts import Layout
@@ -38,6 +39,23 @@ class Section(NamedTuple):
 
 _SCORES = "test_root published_root test_binary published_binary test_all"
 SECTIONS = (
+    Section(
+        "scores",
+        own_tables.scores,
+        "Your models",
+        "Each model at the setting that won on dev, then two baselines that know no trees. "
+        "Macro-F1 counts every class alike, however rare.",
+        "model accuracy macro_f1 seeds",
+        is_main=True,
+    ),
+    Section(
+        "classes",
+        own_tables.classes,
+        "Each class",
+        "The exported model, which is the run with the best dev accuracy.",
+        "class rows precision recall f1 most_mistaken_for times",
+        is_main=True,
+    ),
     Section(
         "drnn_depth_width",
         drnn_tables.depth_width,
@@ -178,6 +196,37 @@ SECTIONS = (
         is_folded=True,
     ),
 )
+
+
+# What differs where the data are the user's, of which the papers say nothing.
+_ON_OWN_DATA: dict[str, dict[str, Any]] = {
+    "drnn_depth_width": {"text": "Each shape is shown at the dropout rate that won on dev."},
+    "drnn_comparison": {
+        "title": "Side by side",
+        "text": "The best deep net, and any recipe and other models of params.yaml.",
+        "is_main": False,
+        "is_folded": True,
+        "rows": None,
+    },
+    "linear_variants": {
+        "text": "Their settings are chosen on all-node accuracy, which counts every labelled "
+        "phrase. Where only whole rows have labels, it equals root accuracy."
+    },
+    "claims": {"title": "Your claims"},
+    "drnn_perturbation": {
+        "text": "The change of each layer's state at the nodes between a word and the root."
+    },
+    "drnn_neighbors": {
+        "text": "The phrases of the data whose states lie nearest to the query's in each layer, "
+        "by L1 distance."
+    },
+    "linear_sweeps": {"text": "Every setting that was tried."},
+}
+
+
+def sections_of(study: Study) -> list[Section]:
+    changes = _ON_OWN_DATA if study.is_own else {}
+    return [each._replace(**changes.get(each.table, {})) for each in SECTIONS]
 
 
 def introduction(study: Study) -> list[str]:

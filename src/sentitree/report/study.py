@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 from pandas import DataFrame
 
+from sentitree.analysis.card import CardRecord
 from sentitree.report.results import ENSEMBLE, Entry, Family, Point, Results
 from sentitree.report.table import Row, fixed, frame
 from sentitree.training.metrics import MEASURES, Scores
@@ -79,6 +80,8 @@ class Study:
         self.split = "test" if "test" in self.splits else "dev"  # what figures and findings show
         self.has_published = results.data == "sst"
         self.is_synthetic = results.data == "demo"
+        self.is_own = not (self.has_published or self.is_synthetic)
+        self.card = CardRecord.read(folder / results.card).card if results.card else None
         self.data = _without_folders(results.data)
         self.vectors = _without_folders(results.vectors)
         self.contenders = [Contender.of(folder, entry) for entry in results.entries]
@@ -102,6 +105,11 @@ class Study:
 
     def vectors_of(self, settings: RecordedSettings) -> str:
         return self.vectors if hasattr(settings, "vector_dimensions") else NO_PRETRAINED_VECTORS
+
+    @property
+    def exported_vectors(self) -> str:
+        assert self.results.exported is not None
+        return self.vectors_of(RunRecord.read(self.folder / self.results.exported).settings)
 
     def tallies(self, run: RunRecord) -> dict[str, NDArray[np.int64]]:
         """By test sentence."""

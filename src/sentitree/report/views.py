@@ -105,7 +105,7 @@ def _net(table: DataFrame) -> str:
 
 
 def _header(column: str) -> str:
-    return column.replace("_", " ").replace(" all", " all-node").replace(" f1", " F1")
+    return column.replace("_", " ").replace(" all", " all-node").replace("f1", "F1")
 
 
 def _is_number(value: Any) -> bool:
