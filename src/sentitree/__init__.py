@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sentitree.data.treebank import Treebank
+    from sentitree.engine.cells import Term, concat
     from sentitree.engine.ops import Activation, Leaves, Weight
     from sentitree.experiment.train_options import train
     from sentitree.fitting.estimator import Classifier
@@ -26,10 +27,12 @@ __all__ = [
     "Predictor",
     "PretrainedSettings",
     "Recipe",
+    "Term",
     "TreeNet",
     "Treebank",
     "Weight",
     "WordRows",
+    "concat",
     "load",
     "lower_case_vocabulary",
     "train",
@@ -44,6 +47,7 @@ _HOMES = {
     "models.base": ("Model",),
     "models.tree_net": ("Batch", "Recipe", "TreeNet"),
     "models.vocabulary": ("WordRows", "lower_case_vocabulary"),
+    "engine.cells": ("Term", "concat"),
     "engine.ops": ("Activation", "Leaves", "Weight"),
 }
 

@@ -155,3 +155,17 @@ def test_a_model_that_fits_in_one_go_takes_one_epoch_whatever_is_asked(name):
 def test_a_dcnn_width_that_cannot_be_folded_twice_is_refused():
     with pytest.raises(InputError, match="width: should be a multiple of 4"):
         model_settings("dcnn", {"width": 30})
+
+
+@pytest.mark.parametrize("name", ["dcnn", "paragraph-vectors"])
+def test_a_model_that_reads_each_phrase_anew_refuses_a_tree_with_too_many_words_in_them(name):
+    chain = random_tree(np.random.default_rng(0), 50_000, chain=True)
+    trees = Treebank.of([random_treebank(0).tree(0), chain], SENTIMENT_CLASSES)
+    words = sum(range(2, 50_001)) + 50_000
+    message = (
+        f"starts '{' '.join(chain.words[:5])}' have {words:,} words, past the limit of 1,000,000"
+    )
+    with pytest.raises(InputError, match=message):
+        trained(name, random_treebank(1), epochs=1)[0].probabilities(trees)
+    with pytest.raises(InputError, match=message):
+        trained(name, trees)

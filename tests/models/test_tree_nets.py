@@ -1,5 +1,7 @@
 """Both papers' models and the RNN, on the kernel and on its twin, against their equations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import recursive_reference as reference
@@ -8,8 +10,9 @@ from support import MadeUpVectors, random_treebank, treebank_of
 
 from sentitree.data.forest import Forest
 from sentitree.engine.kernel import KernelOps
-from sentitree.engine.ops import draw_mask
+from sentitree.engine.ops import Weight, draw_mask
 from sentitree.engine.twin import TorchOps
+from sentitree.errors import InputError
 from sentitree.models.registry import create_model
 from sentitree.settings.registry import model_settings
 
@@ -222,3 +225,51 @@ def test_masks_drop_the_stated_share():
     assert draw_mask(np.random.default_rng(0), 999, 101, 0.3).mean() == pytest.approx(
         0.7, abs=0.005
     )
+
+
+@pytest.mark.parametrize(
+    ("name", "values"), [("drnn", {"depth": 64, "width": 4096}), ("mvrnn", {"width": 128})]
+)
+def test_a_network_with_too_many_weights_is_refused_before_it_draws_any(name, values):
+    trees = replace(random_treebank(0), vocabulary=[f"w{i}" for i in range(20_000)])
+    model = create_model(model_settings(name, values), trees.classes, MadeUpVectors())
+    with pytest.raises(InputError, match="weights, past the limit of 300,000,000"):
+        model.start(trees, rng=None)
+
+
+def test_the_limit_on_weights_holds_for_every_tree_network(monkeypatch):
+    monkeypatch.setattr("sentitree.models.tree_net.MAX_NETWORK_WEIGHTS", 100)
+    with pytest.raises(InputError, match="past the limit of 100"):
+        started("h1L", {}, random_treebank(0))
+
+
+def test_scoring_the_same_trees_again_follows_the_new_weights():
+    train, dev = random_treebank(8), random_treebank(9)
+    model = started("drnn", {"depth": 2, "width": 5}, train)
+    for epoch in range(3):
+        model.fit(train, np.random.default_rng(epoch))
+        np.testing.assert_array_equal(model.probabilities(dev), model.probabilities(replace(dev)))
+
+
+@pytest.mark.parametrize("classes", [2, 8, 9, 40])
+def test_the_loss_and_its_gradient_equal_torchs_for_any_number_of_classes(classes):
+    trees = random_treebank(classes, trees=300, classes=tuple(map(str, range(classes))))
+    forest, rng, found = whole_forest(trees), np.random.default_rng(0), []
+    logits = (
+        rng.normal(size=(trees.nodes, classes)) * rng.choice([0.1, 50], (trees.nodes, 1))
+    ) - 90
+    for ops in (KernelOps(), TorchOps(dtype=torch.float64)):
+        x = ops.parameter(Weight(logits.astype(np.float32), 1), np.ones_like(logits), None)
+        with ops.batch(learning=True):
+            found.append((ops.backward(forest, x, 2.5), ops.gradient(x)))
+    assert found[0][0] == pytest.approx(found[1][0], rel=1e-6)
+    np.testing.assert_allclose(found[0][1], found[1][1], atol=1e-6)
+
+
+def test_the_kernel_reads_rows_by_any_integers_and_refuses_those_that_a_table_lacks():
+    ops, values = KernelOps(), np.arange(12, dtype=np.float32).reshape(4, 3)
+    with ops.batch(learning=False):
+        found = ops.array(ops.rows(ops.constant(values), np.arange(4)[::-2]))
+        np.testing.assert_array_equal(found, values[::-2])
+        with pytest.raises(ValueError, match="do not fit"):
+            ops.rows(ops.constant(values), np.array([4]))

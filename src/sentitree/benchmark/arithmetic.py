@@ -3,15 +3,38 @@
 import numpy as np
 
 from sentitree.data.treebank import Treebank
+from sentitree.settings.baselines import (
+    MatrixVectorSettings,
+    TensorNetSettings,
+    TreeLstmSettings,
+    VectorAverageSettings,
+)
 from sentitree.settings.models import DrnnSettings, LinearSettings
 
+Counted = (
+    DrnnSettings
+    | LinearSettings
+    | TreeLstmSettings
+    | TensorNetSettings
+    | MatrixVectorSettings
+    | VectorAverageSettings
+)
 
-def epoch_flops(settings: DrnnSettings | LinearSettings, trees: Treebank, dimension: int) -> int:
+
+def epoch_flops(settings: Counted, trees: Treebank, dimension: int) -> int:
     """A product costs 2 a weight and use, and as much again for each gradient that it needs."""
     leaves, h, classes = len(trees.tokens), settings.width, len(trees.classes)
     inner = trees.nodes - leaves
-    if isinstance(settings, LinearSettings):  # with one layer
-        return 6 * (2 * inner * h * h + trees.nodes * h * classes)
+    if not isinstance(settings, DrnnSettings):
+        a_parent = {
+            "h1L": 2 * h * h,
+            "treelstm": 2 * h * 5 * h,
+            "rntn": 4 * h**3 + 4 * h * h,  # x V; then x times that, and x W
+            "mvrnn": 2 * h**3 + 4 * h * h,  # [A, B] W_M; then b A and a B, and those times W
+            "vecavg": 0,
+        }[settings.model]
+        a_leaf = dimension * 2 * h if isinstance(settings, TreeLstmSettings) else 0
+        return 4 * leaves * a_leaf + 6 * (inner * a_parent + trees.nodes * h * classes)
     word_edges = leaves - int(np.count_nonzero(np.diff(trees.offsets) == 1))
     from_words = word_edges * dimension * h  # fixed vectors need no gradient
     from_states = (2 * inner - word_edges) * h * h

@@ -1,87 +1,134 @@
 """The whole benchmark: what is measured, in which order, and the lines that it prints."""
 
 import multiprocessing
+import os
 import tempfile
 import time
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ProcessPoolExecutor
 from dataclasses import astuple, replace
 from pathlib import Path
 from statistics import median
 from typing import Any, TypeVar
 
-from sentitree.benchmark.arithmetic import epoch_flops
+from sentitree.benchmark.arithmetic import Counted, epoch_flops
+from sentitree.benchmark.instructions import environment_for
 from sentitree.benchmark.probes import Timing, Workload, run_job, sgemm_rate, time_training
 from sentitree.data.splits import load_splits
+from sentitree.engine.target import FEATURES
+from sentitree.errors import InputError
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.running import make
 from sentitree.progress import note
+from sentitree.settings import baselines
 from sentitree.settings.models import DrnnSettings, LinearSettings
 from sentitree.training.machine import processor_name
 from sentitree.vectors import WordVectors
 
 _DROPOUT = 0.1  # that of the authors' program; more dropout leaves more zeros to skip
-MODELS: dict[str, DrnnSettings | LinearSettings] = {
-    f"DRNN {depth}×{width}": DrnnSettings(depth=depth, width=width, dropout=_DROPOUT)
+MODELS: dict[str, tuple[str, Counted]] = {
+    f"{depth}x{width}": (
+        f"DRNN {depth}×{width}",
+        DrnnSettings(depth=depth, width=width, dropout=_DROPOUT),
+    )
     for depth, width in ((1, 50), (2, 45), (1, 340), (4, 174))
-} | {"h1L d=30": LinearSettings(model="h1L", width=30)}
-_ONE_SMALL_JOB = {
-    "drnn": {"shapes": [[1, 50]], "depth": None, "width": None, "epochs": 1},
-    "recipe": None,
 }
+MODELS |= {
+    "h1L": ("h1L d=30", LinearSettings(model="h1L", width=30)),
+    "treelstm": ("Tree-LSTM d=150", baselines.TreeLstmSettings(width=150)),
+    "rntn": ("RNTN d=25", baselines.TensorNetSettings(width=25)),
+    "mvrnn": ("MV-RNN d=25", baselines.MatrixVectorSettings(width=25)),
+    "vecavg": ("VecAvg d=30", baselines.VectorAverageSettings(width=30)),
+}
+SUBJECTS = [*MODELS, "two-jobs", "ten-times", "job"]
+_JOB_EPOCHS = 20
 _SPAWN = multiprocessing.get_context("spawn")
 Result = TypeVar("Result")
 
 
-def benchmark(preset: str | None, rounds: int) -> Iterator[str]:
+def benchmark(
+    preset: str | None, rounds: int, only: Sequence[str], isa: str | None, twin: bool
+) -> Iterator[str]:
     """Lines of Markdown. Each figure is a median over rounds, in which the subjects take turns."""
-    config = {"preset": preset, **_ONE_SMALL_JOB}
-    plan = Plan.from_config(config)
+    chosen = _subjects(only)
+    instructions, environment = environment_for(isa, FEATURES, os.environ)
+    plan = Plan.from_config(_job(preset, 1))
     trees, vectors = make(plan.inputs.trees), make(plan.inputs.vectors(300))
-    works = {name: Workload(settings, trees, vectors) for name, settings in MODELS.items()}
+    os.environ.clear()
+    os.environ.update(environment)
+    works = {name: Workload(settings, trees, vectors) for name, (_, settings) in MODELS.items()}
 
-    rates: list[float] = []
     samples: dict[tuple[str, bool], list[Timing]] = defaultdict(list)
+    models = [name for name in MODELS if name in chosen]
     for number in range(1, rounds + 1):
-        for name, work in works.items():
-            note(f"round {number} of {rounds}: {name}")
-            rate, blas = _apart(sgemm_rate)
-            rates.append(rate)
-            for twin in (False, True):
-                samples[name, twin].append(_apart(time_training, replace(work, twin=twin)))
+        for name in models:
+            note(f"round {number} of {rounds}: {MODELS[name][0]}")
+            for on_twin in (False, True) if twin else (False,):
+                work = replace(works[name], twin=on_twin)
+                samples[name, on_twin].append(_apart(time_training, work))
 
-    train, rate = load_splits(trees)["train"], median(rates)
-    dimension = WordVectors.load(vectors).dimension
-    yield f"{processor_name()}, one thread; {len(train):,} sentences, {dimension}-d vectors."
-    yield f"sgemm: {rate / 1e9:.0f} GFLOP/s ({blas}).\n"
+    train, dimension = load_splits(trees)["train"], WordVectors.load(vectors).dimension
+    rate, blas = _apart(sgemm_rate)
+    rate = median([rate, *(each.sgemm_rate for timings in samples.values() for each in timings)])
     yield (
-        "| model | GFLOP | s/epoch | of sgemm | twin s/epoch | times the twin "
-        "| sentences/s | twin sentences/s | MB | twin MB |\n|---|" + "--:|" * 9
+        f"{processor_name()} with {instructions}, one thread; "
+        f"{len(train):,} sentences, {dimension}-d vectors."
     )
-    for name, settings in MODELS.items():
-        ours, twin_ = (_middle(samples[name, twin]) for twin in (False, True))
-        flops = epoch_flops(settings, train, dimension)
+    yield f"sgemm: {rate / 1e9:.0f} GFLOP/s ({blas}).\n"
+    if models:
         yield (
-            f"| {name} | {flops / 1e9:.1f} | {ours.epoch_seconds:.3f} "
-            f"| {flops / ours.epoch_seconds / rate:.0%} | {twin_.epoch_seconds:.2f} "
-            f"| {twin_.epoch_seconds / ours.epoch_seconds:.1f} | {ours.sentences_a_second:,.0f} "
-            f"| {twin_.sentences_a_second:,.0f} | {ours.peak_megabytes:.0f} "
-            f"| {twin_.peak_megabytes:.0f} |"
+            "| model | GFLOP | s/epoch | of sgemm | twin s/epoch | times the twin "
+            "| sentences/s | twin sentences/s | MB | twin MB |\n|---|" + "--:|" * 9
         )
-    yield ""
-    yield _two_jobs(works["DRNN 4×174"], rounds)
-    yield _ten_times(works["DRNN 2×45"], rounds)
-    yield _whole_job(config, rounds)
+        for name in models:
+            title, settings = MODELS[name]
+            timings = [
+                _middle(samples[key]) for key in ((name, False), (name, True)) if samples[key]
+            ]
+            yield _row(title, epoch_flops(settings, train, dimension), rate, *timings)
+        yield ""
+    if "two-jobs" in chosen:
+        yield _two_jobs(works["4x174"], rounds)
+    if "ten-times" in chosen:
+        yield _ten_times(works["2x45"], rounds)
+    if "job" in chosen:
+        yield from (_whole_job(preset, epochs, rounds) for epochs in (1, _JOB_EPOCHS))
+
+
+def _subjects(only: Sequence[str]) -> list[str]:
+    known = {name.lower(): name for name in SUBJECTS}
+    asked = [name.strip().replace("×", "x") for names in only for name in names.split(",")]
+    for name in asked:
+        if name.lower() not in known:
+            raise InputError(f"--only {name}: the benchmark has {', '.join(SUBJECTS)}")
+    return [known[name.lower()] for name in asked] or SUBJECTS
+
+
+def _row(title: str, flops: int, rate: float, ours: Timing, twin: Timing | None = None) -> str:
+    seconds = ours.epoch_seconds
+    cells = [title, f"{flops / 1e9:.1f}", f"{seconds:.3f}", f"{flops / seconds / rate:.0%}"]
+    cells += (
+        [f"{twin.epoch_seconds:.2f}", f"{twin.epoch_seconds / seconds:.1f}"] if twin else ["", ""]
+    )
+    cells += [f"{each.sentences_a_second:,.0f}" if each else "" for each in (ours, twin)]
+    cells += [f"{each.peak_megabytes:.0f}" if each else "" for each in (ours, twin)]
+    return f"| {' | '.join(cells)} |"
+
+
+def _job(preset: str | None, epochs: int) -> dict[str, Any]:
+    """The config of a pipeline whose first run is a 1×50 net."""
+    drnn = {"shapes": [[1, 50]], "depth": None, "width": None, "epochs": epochs, "patience": None}
+    return {"preset": preset, "drnn": drnn, "recipe": None}
 
 
 def _two_jobs(work: Workload, rounds: int) -> str:
     """Beside two of sgemm, which shows how much the two cores share."""
     gains, sgemm_gains = [], []
     for _ in range(rounds):
-        alone = _apart(time_training, work).epoch_seconds
-        gains.append(sum(alone / each.epoch_seconds for each in _together(time_training, work)))
-        sgemm_gains.append(sum(rate for rate, _ in _together(sgemm_rate)) / _apart(sgemm_rate)[0])
+        alone, pair = _apart(time_training, work), _together(time_training, work)
+        gains.append(sum(alone.epoch_seconds / each.epoch_seconds for each in pair))
+        sgemm_gains.append(sum(rate for rate, _ in _together(sgemm_rate)) / alone.sgemm_rate)
     return (
         f"- Two jobs of 4×174 at once: {median(gains):.2f} times the throughput of one "
         f"(two of sgemm: {median(sgemm_gains):.2f})."
@@ -100,15 +147,16 @@ def _ten_times(work: Workload, rounds: int) -> str:
     )
 
 
-def _whole_job(config: dict[str, Any], rounds: int) -> str:
-    seconds = []
+def _whole_job(preset: str | None, epochs: int, rounds: int) -> str:
+    whole, training = [], []
     for _ in range(rounds):
         with tempfile.TemporaryDirectory() as output:
             started = time.perf_counter()
-            _apart(run_job, config, Path(output))
-            seconds.append(time.perf_counter() - started)
+            training.append(_apart(run_job, _job(preset, epochs), Path(output)))
+            whole.append(time.perf_counter() - started)
     return (
-        f"- A whole job of 1×50 for one epoch, from process start to exit: {median(seconds):.1f} s."
+        f"- A whole job of 1×50 for {'one epoch' if epochs == 1 else f'{epochs} epochs'}, from "
+        f"process start to exit: {median(whole):.1f} s, of which {median(training):.1f} s training."
     )
 
 

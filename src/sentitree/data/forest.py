@@ -28,7 +28,8 @@ class Forest:
 
     @classmethod
     def of(cls, bank: Treebank, trees: Indices) -> "Forest":
-        return cls(*_sort(bank.word, bank.left, bank.right, bank.label, bank.offsets, trees))
+        by_node, *rest = _sort(bank.word, bank.left, bank.right, bank.label, bank.offsets, trees)
+        return cls(*by_node, *rest)
 
     @property
     def nodes(self) -> int:
@@ -62,32 +63,33 @@ def ordered_batches(bank: Treebank, nodes: int = _NODES_TO_PREDICT_AT_ONCE) -> I
 def _sort(
     word: Indices, left: Indices, right: Indices, label: Indices, offsets: Indices, trees: Indices
 ) -> tuple[Indices, ...]:
-    """A counting sort by height. Returns the fields of a Forest."""
+    """A counting sort by height. Returns the fields of a Forest, the first five as one array."""
     nodes = 0
     for tree in trees:
         nodes += offsets[tree + 1] - offsets[tree]
 
-    height = np.zeros(nodes, np.int32)
+    # The loops have no branch on leaves, which could not be predicted. A leaf's children are
+    # instead a spare last entry, which LEAF indexes.
+    height = np.full(nodes + 1, -1, np.int32)
     starts = np.zeros(nodes + 2, np.int32)
     base, tallest = 0, 0
     for tree in trees:
         shift = base - offsets[tree]
         for node in range(offsets[tree], offsets[tree + 1]):
-            if left[node] != LEAF:
-                below = max(height[left[node] + shift], height[right[node] + shift])
-                height[node + shift] = below + 1
-                tallest = max(tallest, below + 1)
-            starts[height[node + shift] + 1] += 1
+            moved = shift * (left[node] != LEAF)
+            own = max(height[left[node] + moved], height[right[node] + moved]) + 1
+            height[node + shift] = own
+            starts[own + 1] += 1
+            tallest = max(tallest, own)
         base += offsets[tree + 1] - offsets[tree]
     levels = np.zeros(tallest + 2, np.int32)
     for level in range(1, tallest + 2):
         starts[level] += starts[level - 1]
         levels[level] = starts[level]
 
-    out = np.empty((6, nodes), np.int32)
-    source, new_left, new_right, new_label, owner, place = (
-        out[0], out[1], out[2], out[3], out[4], out[5],
-    )  # fmt: skip
+    out = np.empty((5, nodes), np.int32)
+    source, new_left, new_right, new_label, owner = out[0], out[1], out[2], out[3], out[4]
+    place = np.full(nodes + 1, LEAF, np.int32)
     roots = np.empty(len(trees), np.int32)
     base = 0
     for number, tree in enumerate(trees):
@@ -97,28 +99,32 @@ def _sort(
             starts[height[node + shift]] += 1
             place[node + shift] = at
             source[at], new_label[at], owner[at] = node, label[node], number
-            new_left[at] = LEAF if left[node] == LEAF else place[left[node] + shift]
-            new_right[at] = LEAF if left[node] == LEAF else place[right[node] + shift]
+            moved = shift * (left[node] != LEAF)
+            new_left[at], new_right[at] = place[left[node] + moved], place[right[node] + moved]
         base += offsets[tree + 1] - offsets[tree]
         roots[number] = place[base - 1]
 
     words, leaf_word = _distinct_words(word, source[: levels[1]])
-    return source, new_left, new_right, new_label, owner, roots, levels, words, leaf_word
+    return out, roots, levels, words, leaf_word
 
 
 @compiled
 def _distinct_words(word: Indices, leaves: Indices) -> tuple[Indices, Indices]:
     """Open addressing in a table of the batch's size, so the cost ignores the vocabulary's."""
-    slots = np.full(4 * len(leaves) + 1, -1, np.int32)
-    words = np.empty(len(leaves), np.int32)
+    size = 64
+    while size < 8 * len(leaves):
+        size *= 2
+    slots = np.full(size, -1, np.int32)
+    words = np.empty(len(leaves) + 1, np.int32)
     leaf_word = np.empty(len(leaves), np.int32)
     count = 0
     for leaf, node in enumerate(leaves):
-        slot = word[node] * 40503 % len(slots)
-        while slots[slot] >= 0 and words[slots[slot]] != word[node]:
-            slot = (slot + 1) % len(slots)
-        if slots[slot] < 0:
-            slots[slot], words[count] = count, word[node]
-            count += 1
+        words[count] = words[-1] = mine = word[node]  # so an empty slot ends the search too
+        slot = (mine * 40503) & (size - 1)
+        while words[slots[slot]] != mine:
+            slot = (slot + 1) & (size - 1)
+        new = slots[slot] < 0
+        slots[slot] += new * (count + 1)
         leaf_word[leaf] = slots[slot]
+        count += new
     return words[:count], leaf_word

@@ -7,7 +7,6 @@ from typing import Any
 import numba
 import numpy as np
 from llvmlite import binding, ir
-from numba.extending import intrinsic
 from numpy.typing import NDArray
 
 from sentitree.data.treebank import Floats, Indices
@@ -16,8 +15,9 @@ from sentitree.engine.buffers import Arena, padded
 from sentitree.engine.cell_code import StageCode
 from sentitree.engine.cell_plan import Plan, Product, Row
 from sentitree.engine.cells import Program
-from sentitree.engine.products import add_gradient, add_product
-from sentitree.engine.vector_code import INT64, LANES, Code, routine
+from sentitree.engine.products import add_gradient, add_product, transposed
+from sentitree.engine.routines import floats_at, indices_at, routine
+from sentitree.engine.vector_code import INT64, LANES, Code
 from sentitree.store.compiling import compiled
 
 Numbers = NDArray[np.int64]
@@ -86,11 +86,15 @@ class CellRun:
         self._counting = arena.span(0, max(int(levels[-1]), most_rows * self._nodes))
         _up(cell.stages, self._addresses, levels, cell.sizes, cell.part, self._counting, learning)
 
-    def undo(self, gradients: Sequence[Floats | None], transposed: dict[int, Floats]) -> None:
+    def undo(self, gradients: Sequence[Floats]) -> None:
+        """A slot that needs no gradient has an empty one."""
         cell, gradients = self._cell, [*gradients, *self._scratch()]
-        self._addresses[3::2] = [0 if each is None else _address(each) for each in gradients]
+        self._addresses[3::2] = [_address(each) if each.size else 0 for each in gradients]
+        weights = {stage: self._matrices[slot] for stage, slot in cell.to_transpose.items()}
+        spare = self._arena.spare(sum(weight.size for weight in weights.values()))
         turned = np.zeros(len(cell.stages), np.int64)
-        turned[list(transposed)] = [_address(matrix) for matrix in transposed.values()]
+        for stage, weight in weights.items():
+            turned[stage], spare = _address(transposed(weight, spare)), spare[weight.size :]
         spans = self._levels, cell.sizes, cell.part, self._counting
         _down(cell.stages, self._addresses, *spans, turned)
 
@@ -110,23 +114,10 @@ def _run_stage(code: Code, function: ir.Value, *arguments: ir.Value) -> None:
 _run = routine(_run_stage)
 
 
-def _pointer(item: Any) -> Any:
-    def typed(typing_context: Any, address: Any) -> Any:
-        def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-            return builder.inttoptr(arguments[0], context.get_value_type(signature.return_type))
-
-        return numba.types.CPointer(item)(address), generate
-
-    return intrinsic(typed)
-
-
-_floats, _indices = _pointer(numba.float32), _pointer(numba.int32)
-
-
 @compiled
 def _matrix(address: int, width: int) -> Floats:
     """Its rows are reached by their numbers, so their count is never read."""
-    return numba.carray(_floats(address), (1, -(-width // LANES) * LANES))
+    return numba.carray(floats_at(address), (1, -(-width // LANES) * LANES))
 
 
 @compiled
@@ -139,7 +130,7 @@ def _rows(
         return put, put
     if stage[_X_ROW] == _OWN:
         return put, counting[start:end]
-    return put, numba.carray(_indices(addresses[stage[_X_ROW] - 1]), end)[start:]
+    return put, numba.carray(indices_at(addresses[stage[_X_ROW] - 1]), end)[start:]
 
 
 @compiled
@@ -148,7 +139,7 @@ def _clear(addresses: Numbers, sizes: Numbers, gradient: int, start: int, end: i
     first = len(addresses) - 2 * len(sizes) + gradient
     for number, size in enumerate(sizes):
         address = addresses[first + 2 * number] + 4 * start * size
-        numba.carray(_floats(address), (end - start) * size)[:] = 0
+        numba.carray(floats_at(address), (end - start) * size)[:] = 0
 
 
 @compiled
@@ -168,13 +159,13 @@ def _up(
             _clear(addresses, sizes, 0, start - base, end - base)
             for stage in stages:
                 if stage[_FORWARD]:
-                    _run(stage[_FORWARD], addresses.ctypes.data, start, end, base)
+                    _run(stage[_FORWARD], addresses, start, end, base)
                     continue
                 put, take = _rows(stage, addresses, counting, start, end, base)
                 out = _matrix(values[stage[_OUT]], stage[_WIDTH])
                 x = _matrix(values[stage[_X]], stage[_DEPTH])
                 weight = _matrix(values[stage[_WEIGHT]], stage[_WIDTH])
-                add_product(out, put, x, take, weight, stage[_DEPTH])
+                add_product(out, put, x, take, weight, stage[_DEPTH], stage[_WIDTH])
 
 
 @compiled
@@ -185,7 +176,7 @@ def _down(
     sizes: Numbers,
     part: int,
     counting: Indices,
-    transposed: Numbers,
+    turned: Numbers,
 ) -> None:
     values, gradients, base = addresses[2::2], addresses[3::2], levels[0]
     for level in range(len(levels) - 2, -1, -1):
@@ -195,17 +186,17 @@ def _down(
             for number in range(len(stages) - 1, -1, -1):
                 stage = stages[number]
                 if stage[_BACKWARD]:
-                    _run(stage[_BACKWARD], addresses.ctypes.data, start, end, base)
-                elif transposed[number]:
+                    _run(stage[_BACKWARD], addresses, start, end, base)
+                elif turned[number]:
                     put, take = _rows(stage, addresses, counting, start, end, base)
                     delta = _matrix(gradients[stage[_OUT]], stage[_WIDTH])
                     x_grad = _matrix(gradients[stage[_X]], stage[_DEPTH])
-                    weight = _matrix(transposed[number], stage[_DEPTH])
-                    add_product(x_grad, take, delta, put, weight, stage[_WIDTH])
+                    weight = _matrix(turned[number], stage[_DEPTH])
+                    add_product(x_grad, take, delta, put, weight, stage[_WIDTH], stage[_DEPTH])
     for stage in stages:  # a weight's gradient is one product over all heights
         if not stage[_FORWARD] and gradients[stage[_WEIGHT]]:
             put, take = _rows(stage, addresses, counting, base, levels[-1], base)
             delta = _matrix(gradients[stage[_OUT]], stage[_WIDTH])
             x = _matrix(values[stage[_X]], stage[_DEPTH])
             weight_grad = _matrix(gradients[stage[_WEIGHT]], stage[_WIDTH])
-            add_gradient(weight_grad, x, take, delta, put, stage[_DEPTH])
+            add_gradient(weight_grad, x, take, delta, put, stage[_DEPTH], stage[_WIDTH])

@@ -6,7 +6,6 @@ starts without importing torch.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
@@ -14,23 +13,15 @@ from numpy.typing import NDArray
 from sentitree.data.forest import Forest
 from sentitree.data.treebank import Floats, Indices
 from sentitree.engine import passes, products, scan
-from sentitree.engine.buffers import Arena, padded, padded_copy
+from sentitree.engine.buffers import Arena, Matrix, padded, padded_copy, readable
 from sentitree.engine.cell_scan import CellRun, compiled_cell
 from sentitree.engine.cells import Equations, trace
-from sentitree.engine.learner import Learner
+from sentitree.engine.learner import Learner, Optimiser
 from sentitree.engine.ops import Activation, Leaves, Mask, Weight
 
 _FLUSH_DENORMALS = 0x9FC0  # x86's default floating-point mode, with FTZ and DAZ set
+_NO_GRADIENT = np.zeros((0, 0), np.float32)
 _NO_MASK = Mask(np.zeros((0, 0), np.bool_), np.zeros(0, np.int32))
-
-
-@dataclass(eq=False, slots=True)
-class Matrix:
-    data: Floats  # padded
-    rows: int
-    width: int
-    needs_grad: bool
-    grad: Floats | None = None
 
 
 class KernelOps:
@@ -40,6 +31,7 @@ class KernelOps:
         self._arena = Arena()
         self._tape: list[Callable[[], None]] = []
         self._learners: dict[Matrix, Learner] = {}
+        self._optimiser: Optimiser | None = None
         self._learning = False
 
     def constant(self, matrix: Floats) -> Matrix:
@@ -48,11 +40,14 @@ class KernelOps:
     def parameter(self, weight: Weight, accumulator: Floats, average: Floats | None) -> Matrix:
         parameter = self.constant(weight.value)
         self._learners[parameter] = learner = Learner(weight, parameter.data, accumulator, average)
-        parameter.needs_grad, parameter.grad = True, learner.grad
+        parameter.needs_grad, parameter.grad, self._optimiser = True, learner.grad, None
         return parameter
 
     def array(self, value: Matrix) -> Floats:
         return value.data[: value.rows, : value.width].copy()
+
+    def averaged(self, parameter: Matrix) -> Floats:
+        return self._learners[parameter].averaged()
 
     def gradient(self, parameter: Matrix) -> Floats:
         return self._grad(parameter)[: parameter.rows, : parameter.width].copy()
@@ -65,17 +60,17 @@ class KernelOps:
         self._arena.reset()
         self._learning = learning
         mode = np.array([_FLUSH_DENORMALS], np.int32)
-        products.swap_float_mode(mode)
+        passes.swap_float_mode(mode)
         try:
             yield
         finally:
-            products.swap_float_mode(mode)
+            passes.swap_float_mode(mode)
             self._tape.clear()
 
     def rows(self, table: Matrix, indices: Indices) -> Matrix:
-        out = self._new(len(indices), table.width, table)
-        self._add_rows(out, self._all(out), table, indices)
-        if self._learning and table in self._learners:
+        indices = np.ascontiguousarray(indices, np.int32)
+        out = self._gather(len(indices), table, indices)
+        if self._learning and table in self._learners and self._learners[table].seen is not None:
             self._learners[table].rows_read.append(indices)
         return out
 
@@ -88,6 +83,7 @@ class KernelOps:
     def dropout(self, x: Matrix, keep: NDArray[np.bool_], scale: float) -> Matrix:
         _require(keep.shape == (x.rows, x.width))
         out = self._new(x.rows, x.width, x)
+        keep, scale = readable(keep), float(scale)
         passes.add_masked(out.data, x.data, keep, scale)
         if out.needs_grad:
             self._tape.append(
@@ -108,19 +104,26 @@ class KernelOps:
 
     def at_leaves(self, forest: Forest, words: Matrix) -> Matrix:
         _require(words.rows == len(forest.words))
-        out = self._new(forest.nodes, words.width, words)
-        self._add_rows(out, self._arena.span(0, forest.leaves), words, forest.leaf_word)
-        return out
+        return self._gather(forest.nodes, words, forest.leaf_word)
 
     def from_leaf_children(
         self, forest: Forest, words: Matrix, left: Matrix, right: Matrix
     ) -> Matrix:
+        _require(words.rows == len(forest.words) and words.width == left.rows == right.rows)
+        _require(left.width == right.width)
         out = self._new(forest.nodes, left.width, words, left, right)
-        for child, weight in ((forest.left, left), (forest.right, right)):
-            parents, distinct, which = scan.word_edges(child, forest.leaf_word, words.rows)
-            projected = self._new(len(distinct), weight.width, words, weight)
-            self._add_product(projected, self._all(projected), words, distinct, weight)
-            self._add_rows(out, parents, projected, which)
+        spare = self._arena.spare((len(words.data) + len(left.data)) * out.data.shape[1])
+        shared = left.rows, left.width, self._all(words), spare
+
+        def add(child: Indices, w: Matrix) -> None:
+            operands = child, forest.leaf_word, words.data, w.data, *shared
+            scan.add_words(out.data, *operands)
+            if self._learning:
+                gradients = self._wanted(words), self._wanted(w)
+                self._tape.append(lambda: scan.undo_words(self._grad(out), *operands, *gradients))
+
+        add(forest.left, left)
+        add(forest.right, right)
         return out
 
     def untied(
@@ -149,23 +152,18 @@ class KernelOps:
         mask: Mask | None = None,
         l2: float = 0,
     ) -> Matrix:
-        h, width, levels = drive, drive.width, forest.levels
+        h, width = drive, drive.width
         _require(left.rows == left.width == right.rows == right.width == bias.width == width)
         _require(h.rows == forest.nodes and (mask is None or activation == Activation.RELU))
         f, mode = int(activation), int(leaves)
-        edges = tuple(scan.state_edges(side, levels, mode) for side in (forest.left, forest.right))
-        sides = (edges[0], edges[1])
-        weights = (left.data, right.data)
-        scan.scan_up(h.data, width, levels, sides, weights, bias.data, f, mode, *(mask or _NO_MASK))
+        shared = width, forest.levels, (forest.left, forest.right), (left.data, right.data)
+        masking = _NO_MASK if mask is None else (readable(mask.keep), mask.row)
+        scan.scan_up(h.data, *shared, bias.data, f, mode, *masking)
 
         def undo() -> None:
-            delta, bias_grad = self._grad(h), self._grad(bias)
-            transposed = (self._transposed(left), self._transposed(right))
-            scan.scan_down(
-                h.data, delta, width, levels, sides, transposed, bias_grad, f, mode, float(l2)
-            )
-            for weight, (parents, children, _) in zip((left, right), sides, strict=True):
-                products.add_gradient(self._grad(weight), h.data, children, delta, parents, width)
+            gradients = self._grad(left), self._grad(right), self._grad(bias)
+            spare = self._arena.spare(2 * left.data.size)
+            scan.scan_down(h.data, self._grad(h), *shared, gradients, f, mode, float(l2), spare)
 
         if self._learning:
             h.needs_grad = True
@@ -202,8 +200,8 @@ class KernelOps:
         return loss
 
     def update(self, scale: float, decay: float) -> None:
-        for learner in self._learners.values():
-            learner.update(float(scale), float(decay))
+        self._optimiser = self._optimiser or Optimiser(list(self._learners.values()))
+        self._optimiser.update(float(scale), float(decay))
 
     def _run_cell(
         self,
@@ -225,16 +223,15 @@ class KernelOps:
         run = CellRun(cell, self._arena, levels, children, [x.data for x in slots], self._learning)
 
         def undo() -> None:
-            transposed = {n: self._transposed(slots[slot]) for n, slot in cell.to_transpose.items()}
-            run.undo([self._grad(x) if x.needs_grad else None for x in slots], transposed)
+            run.undo([self._wanted(x) for x in slots])
 
         if self._learning:
             self._tape.append(undo)
         return outputs
 
     def _new(self, rows: int, width: int, *inputs: Matrix) -> Matrix:
-        needs_grad = self._learning and any(x.needs_grad for x in inputs)
-        return Matrix(self._arena.zeros(rows, padded(width)), rows, width, needs_grad)
+        needs_grad = self._learning and True in [x.needs_grad for x in inputs]
+        return Matrix(self._arena.zeros(padded(rows), padded(width)), rows, width, needs_grad)
 
     def _all(self, x: Matrix) -> Indices:
         return self._arena.span(0, x.rows)
@@ -244,13 +241,17 @@ class KernelOps:
             x.grad = self._arena.zeros(*x.data.shape)
         return x.grad
 
-    def _transposed(self, weight: Matrix) -> Floats:
-        data = weight.data
-        if len(data) % padded(1):  # a product of weights: its rows are not padded yet
-            data = self._arena.zeros(padded(len(data)), data.shape[1])
-            data[: weight.rows] = weight.data
-        out = self._arena.empty(data.shape[1], data.shape[0])
-        products.transpose(out, data)
+    def _wanted(self, x: Matrix) -> Floats:
+        return self._grad(x) if x.needs_grad else _NO_GRADIENT
+
+    def _gather(self, rows: int, x: Matrix, take: Indices) -> Matrix:
+        """x[take], and zeros in any further rows."""
+        data = self._arena.empty(padded(rows), x.data.shape[1])
+        out = Matrix(data, rows, x.width, self._learning and x.needs_grad)
+        _require(passes.copy_rows(data, x.data, x.rows, take))
+        if out.needs_grad:
+            put = self._arena.span(0, len(take))
+            self._tape.append(lambda: passes.add_rows(self._grad(x), take, self._grad(out), put))
         return out
 
     def _add_rows(self, out: Matrix, put: Indices, x: Matrix, take: Indices) -> None:
@@ -261,14 +262,12 @@ class KernelOps:
 
     def _add_product(self, out: Matrix, put: Indices, x: Matrix, take: Indices, w: Matrix) -> None:
         _require(x.width == w.rows and out.width == w.width)
-        products.add_product(out.data, put, x.data, take, w.data, x.width)
+        operands = put, x.data, take, w.data, x.width, w.width
+        products.add_product(out.data, *operands)
 
         def undo() -> None:
-            delta = self._grad(out)
-            if w.needs_grad:
-                products.add_gradient(self._grad(w), x.data, take, delta, put, x.width)
-            if x.needs_grad:
-                products.add_product(self._grad(x), take, delta, put, self._transposed(w), w.width)
+            gradients, spare = (self._wanted(x), self._wanted(w)), self._arena.spare(w.data.size)
+            products.undo_product(self._grad(out), *operands, *gradients, spare)
 
         if self._learning:
             self._tape.append(undo)
@@ -278,7 +277,7 @@ class KernelOps:
             return x
         shift, f = bias or self._new(1, x.width), int(activation)
         _require(shift.width == x.width)
-        passes.activate(x.data, 0, x.rows, shift.data, f)
+        passes.activate(x.data, 0, x.rows, shift.data, f, *_NO_MASK)
         if self._learning:
             self._tape.append(
                 lambda: passes.activate_backward(

@@ -65,6 +65,9 @@ class Ops(Protocol):
     def array(self, value: Value) -> Floats:
         """A copy, as numpy."""
 
+    def averaged(self, parameter: Value) -> Floats:
+        """A copy of its moving average if it has one, and else of itself."""
+
     def gradient(self, parameter: Value) -> Floats: ...
 
     def optimiser_state(self, parameter: Value) -> Mapping[str, Floats]:

@@ -1,139 +1,168 @@
-"""The innermost loops, written as LLVM vector code so that their sums stay in registers.
+"""The innermost loops of products, written as vector code so that their sums stay in registers.
 
-Arguments are addresses and strides in bytes, and nothing is checked.
+Arguments are addresses and strides in bytes, and nothing is checked. Widths count half vectors.
+Every loop adds its terms to the result one by one and in order, so tiles, blocks and skipped zeros
+change no bit of it.
 """
 
-import platform
-from collections.abc import Callable
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from llvmlite import ir
 from numba.core import cgutils
 
+from sentitree.engine.routines import link, routine, shared_routine
 from sentitree.engine.target import HAS_AVX512
-from sentitree.engine.vector_code import FLOAT, INT32, INT64, LANES, VECTOR, Code, routine
+from sentitree.engine.vector_code import FLOAT, HALF, INT64, LANES, VECTOR, Code
+from sentitree.store.compiling import compiled
 
-TILE_ROWS = 6
 # As many sums as the registers hold beside their operands.
+TILE_ROWS = 6
 TILE_VECTORS = 4 if HAS_AVX512 else 1
-# Skipping zeros pays for rows of this many vectors, and only with AVX-512's compress instruction.
-STRIP_VECTORS = (8, 24) if HAS_AVX512 else (1, 0)
+STRIP_VECTORS = 12 if HAS_AVX512 else 7
+LONGEST_BLOCK = 64  # the bits of a mask
+
+Sums = list[ir.Value]
 
 
-def _add_outer_products(
-    code: Code,
-    targets: list[ir.Value],
-    vectors: int,
-    count: ir.Value,
-    operands: Callable[[ir.Value], tuple[list[ir.Value], ir.Value]],
-) -> None:
-    """targets[r] += Σ_t scalar_r(t) · row(t), where `operands` gives scalars and row."""
+@contextmanager
+def _sums(code: Code, targets: list[ir.Value], halves: int) -> Iterator[list[Sums]]:
+    """The rows at `targets`, in registers."""
+    kinds = [VECTOR] * (halves // 2) + [ir.VectorType(FLOAT, HALF)] * (halves % 2)
+    places = [[code.offset(row, v, 4 * LANES) for v in range(len(kinds))] for row in targets]
+    sums = [list(map(code.variable, map(code.load, kinds, row))) for row in places]
+    yield sums
+    for slots, row in zip(sums, places, strict=True):
+        for slot, place in zip(slots, row, strict=True):
+            code.store(code.builder.load(slot), place)
+
+
+def _add_multiples(code: Code, sums: list[Sums], factors: list[ir.Value], row: ir.Value) -> None:
+    """sums[r] += the number at factors[r] · row."""
     builder = code.builder
-    sums = [
-        [cgutils.alloca_once_value(builder, VECTOR(None)) for _ in range(vectors)] for _ in targets
-    ]
-    with cgutils.for_range(builder, count) as loop:
-        scalars, row = operands(loop.index)
-        pieces = [code.load(VECTOR, row, v) for v in range(vectors)]
-        for scalar, slots in zip(scalars, sums, strict=True):
-            factor = code.broadcast(scalar)
-            for piece, slot in zip(pieces, slots, strict=True):
-                terms = factor, piece, builder.load(slot)
-                builder.store(code.call("llvm.fmuladd.v16f32", VECTOR, *terms), slot)
-    for target, slots in zip(targets, sums, strict=True):
-        for v, slot in enumerate(slots):
-            total = builder.fadd(code.load(VECTOR, target, v), builder.load(slot))
-            code.store(total, target, v)
+    kinds = [slot.allocated_type for slot in sums[0]]
+    pieces = [code.load(kind, code.offset(row, v, 4 * LANES)) for v, kind in enumerate(kinds)]
+    for factor, slots in zip(factors, sums, strict=True):
+        spread = code.broadcast(code.load(FLOAT, factor))
+        for piece, slot in zip(pieces, slots, strict=True):
+            part = code.shuffle(spread, spread, list(range(piece.type.count)))
+            builder.store(code.multiply_add(part, piece, builder.load(slot)), slot)
 
 
-def _product_tile(code: Code, rows: int, vectors: int, *arguments: ir.Value) -> None:
+@contextmanager
+def _set_bits(code: Code, mask: ir.Value) -> Iterator[ir.Value]:
+    """A loop over the places of a mask's ones, from the lowest."""
+    builder, left = code.builder, code.variable(mask)
+    body, end = builder.append_basic_block(), builder.append_basic_block()
+    builder.cbranch(builder.icmp_unsigned("!=", mask, INT64(0)), body, end)
+    builder.position_at_end(body)
+    bits = builder.load(left)
+    yield builder.cttz(bits, cgutils.true_bit)
+    builder.store(rest := builder.and_(bits, builder.sub(bits, INT64(1))), left)
+    builder.cbranch(builder.icmp_unsigned("!=", rest, INT64(0)), body, end)
+    builder.position_at_end(end)
+
+
+def _nonzero(code: Code, x: ir.Value) -> ir.Value:
+    return code.builder.fcmp_unordered("!=", x, x.type(None))
+
+
+def _product_tile(code: Code, rows: int, halves: int, *arguments: ir.Value) -> None:
     """out[put[r]] += x[take[r], :depth] · w, for r < rows."""
     out, out_stride, put, x, x_stride, take, w, w_stride, depth = arguments
     sources = [code.row(x, x_stride, take, r) for r in range(rows)]
-    _add_outer_products(
-        code,
-        [code.row(out, out_stride, put, r) for r in range(rows)],
-        vectors,
-        depth,
-        lambda t: ([code.load(FLOAT, row, t) for row in sources], code.offset(w, t, w_stride)),
-    )
+    targets = [code.row(out, out_stride, put, r) for r in range(rows)]
+    with _sums(code, targets, halves) as sums, code.loop(0, depth) as t:
+        factors = [code.offset(source, t, 4) for source in sources]
+        _add_multiples(code, sums, factors, code.offset(w, t, w_stride))
 
 
-def _gradient_tile(code: Code, rows: int, vectors: int, *arguments: ir.Value) -> None:
+def _gradient_tile(code: Code, rows: int, halves: int, *arguments: ir.Value) -> None:
     """out[r] += Σ_t x[take[t], r] · delta[put[t]], for r < rows and t < count."""
     out, out_stride, x, x_stride, take, delta, delta_stride, put, count = arguments
-
-    def operands(t: ir.Value) -> tuple[list[ir.Value], ir.Value]:
-        row = code.row(x, x_stride, take, t)
-        scalars = [code.load(FLOAT, row, r) for r in range(rows)]
-        return scalars, code.row(delta, delta_stride, put, t)
-
     targets = [code.offset(out, r, out_stride) for r in range(rows)]
-    _add_outer_products(code, targets, vectors, count, operands)
+    with _sums(code, targets, halves) as sums, code.loop(0, count) as t:
+        source = code.row(x, x_stride, take, t)
+        factors = [code.offset(source, r, 4) for r in range(rows)]
+        _add_multiples(code, sums, factors, code.row(delta, delta_stride, put, t))
 
 
-def _sparse_strip(code: Code, vectors: int, *arguments: ir.Value) -> None:
-    """out += Σ_t values[t] · w[rows[t]], for t < count."""
-    out, values, rows, count, w, w_stride = arguments
-    _add_outer_products(
-        code,
-        [out],
-        vectors,
-        count,
-        lambda t: ([code.load(FLOAT, values, t)], code.row(w, w_stride, rows, t)),
-    )
+def _product_strips(code: Code, halves: int, *arguments: ir.Value) -> None:
+    """out[put[i]] += x[take[i], :depth] · w, for i < count, over the non-zero entries of x.
 
-
-def _pack_nonzeros(code: Code, *arguments: ir.Value) -> None:
-    """The non-zero entries of x[:length] go to `values`, theirs of `names` to `rows`."""
-    if not HAS_AVX512:  # never called there, and LLVM aborts on its emulation of compress
-        return
-    values, rows, count_out, x, names, length = arguments
-    builder, integers = code.builder, ir.VectorType(INT64, LANES)
-    count = cgutils.alloca_once_value(builder, INT64(0))
-    with cgutils.for_range_slice(builder, INT64(0), length, INT64(LANES)) as (start, _):
-        entries = code.load(VECTOR, code.offset(x, start, 4))
-        numbers = code.load(ir.VectorType(INT32, LANES), code.offset(names, start, 4))
-        remaining = code.broadcast(builder.sub(length, start))
-        keep = builder.and_(
-            builder.fcmp_unordered("!=", entries, VECTOR(None)),
-            builder.icmp_signed("<", integers(list(range(LANES))), remaining),
+    Neither `count` nor `depth` passes LONGEST_BLOCK.
+    """
+    out, out_stride, put, x, x_stride, take, w, w_stride, depth, count = arguments
+    builder, masks = code.builder, code.array(8 * LONGEST_BLOCK)
+    with code.loop(0, count) as i:
+        source, mask = code.row(x, x_stride, take, i), code.offset(masks, i, 8)
+        with code.loop(0, depth, HALF) as t:
+            entries = code.load(ir.VectorType(FLOAT, HALF), code.offset(source, t, 4))
+            bits = builder.bitcast(_nonzero(code, entries), ir.IntType(HALF))
+            code.store(bits, mask, builder.udiv(t, INT64(HALF)))
+    used = builder.lshr(INT64(-1), builder.sub(INT64(64), depth))
+    with code.loop(0, count) as i:
+        source, mask = (
+            code.row(x, x_stride, take, i),
+            builder.and_(code.load(INT64, masks, i), used),
         )
-        packed = builder.load(count)
-        for vector, kind, target in ((entries, "f32", values), (numbers, "i32", rows)):
-            name = f"llvm.experimental.vector.compress.v16{kind}"
-            kept = code.call(name, vector.type, vector, keep, vector.type(None))
-            code.store(kept, code.offset(target, packed, 4))
-        found = builder.ctpop(builder.zext(builder.bitcast(keep, ir.IntType(LANES)), INT64))
-        builder.store(builder.add(packed, found), count)
-    code.store(builder.load(count), count_out)
+        target = code.row(out, out_stride, put, i)
+        with _sums(code, [target], halves) as sums, _set_bits(code, mask) as t:
+            _add_multiples(code, sums, [code.offset(source, t, 4)], code.offset(w, t, w_stride))
+
+
+def _gradient_strips(code: Code, halves: int, *arguments: ir.Value) -> None:
+    """out[j] += Σ_t x[take[t], j] · delta[put[t]], for j < depth, over the non-zero entries of x.
+
+    `count`, the number of terms, does not pass LONGEST_BLOCK.
+    """
+    out, out_stride, x, x_stride, take, delta, delta_stride, put, depth, count = arguments
+    builder, words = code.builder, ir.VectorType(INT64, LANES)
+    rows, masks = code.array(8 * LONGEST_BLOCK), code.array(8 * LANES)
+    columns = code.array(4 * LANES * LONGEST_BLOCK)  # sixteen of x
+    with code.loop(0, count) as t:
+        code.store(code.row(delta, delta_stride, put, t), rows, t)
+    with code.loop(0, depth, LANES) as first:
+        found, bit = code.variable(words(None)), code.variable(words([1] * LANES))
+        with code.loop(0, count) as t:
+            entries = code.load(VECTOR, code.row(code.offset(x, first, 4), x_stride, take, t))
+            code.store(entries, columns, t)
+            before, mine = builder.load(found), builder.load(bit)
+            after = builder.select(_nonzero(code, entries), builder.or_(before, mine), before)
+            builder.store(after, found)
+            builder.store(builder.add(mine, mine), bit)
+        code.store(builder.load(found), masks)
+        left = code.call("llvm.smin.i64", INT64, builder.sub(depth, first), INT64(LANES))
+        with code.loop(0, left) as j:
+            target = code.offset(out, builder.add(first, j), out_stride)
+            mask, column = code.load(INT64, masks, j), code.offset(columns, j, 4)
+            with _sums(code, [target], halves) as sums, _set_bits(code, mask) as t:
+                factor = code.offset(column, t, 4 * LANES)
+                _add_multiples(code, sums, [factor], code.load(INT64, rows, t))
 
 
 def _transpose_block(code: Code, *arguments: ir.Value) -> None:
-    """out[:16, :16] = x[take[:16], :16]ᵀ, by interleaving the two halves four times."""
-    out, out_stride, x, x_stride, take = arguments
-    half = LANES // 2
-    low = [lane for i in range(half) for lane in (i, i + LANES)]
-    high = [lane + half for lane in low]
-    rows = [code.load(VECTOR, code.row(x, x_stride, take, r)) for r in range(LANES)]
+    """out[:16, :16] = x[:16, :16]ᵀ, by interleaving the two halves four times."""
+    out, out_stride, x, x_stride = arguments
+    low = [lane for i in range(HALF) for lane in (i, i + LANES)]
+    high = [lane + HALF for lane in low]
+    rows = [code.load(VECTOR, code.offset(x, r, x_stride)) for r in range(LANES)]
     for _ in range(4):
-        rows = [code.shuffle(rows[r], rows[r + half], s) for r in range(half) for s in (low, high)]
+        rows = [code.shuffle(rows[r], rows[r + HALF], s) for r in range(HALF) for s in (low, high)]
     for r, row in enumerate(rows):
         code.store(row, code.offset(out, r, out_stride))
 
 
-def _swap_float_mode(code: Code, mode: ir.Value) -> None:
-    """Exchange x86's control register with the int32 at `mode`. Arm has no slow denormals."""
-    if platform.machine().lower() in ("x86_64", "amd64"):
-        byte = ir.IntType(8).as_pointer()
-        before = cgutils.alloca_once(code.builder, INT32)
-        code.call("llvm.x86.sse.stmxcsr", ir.VoidType(), code.builder.bitcast(before, byte))
-        code.call("llvm.x86.sse.ldmxcsr", ir.VoidType(), code.builder.inttoptr(mode, byte))
-        code.store(code.builder.load(before), mode)
-
-
-product_tile = routine(_product_tile, TILE_ROWS, TILE_VECTORS)
-gradient_tile = routine(_gradient_tile, TILE_ROWS, TILE_VECTORS)
-sparse_strip = routine(_sparse_strip, STRIP_VECTORS[1])
-pack_nonzeros = routine(_pack_nonzeros)
+product_tile, _first = shared_routine(_product_tile, 11, TILE_ROWS, 2 * TILE_VECTORS)
+gradient_tile, _second = shared_routine(_gradient_tile, 11, TILE_ROWS, 2 * TILE_VECTORS)
+product_strips, _third = shared_routine(_product_strips, 11, 2 * STRIP_VECTORS)
+gradient_strips, _fourth = shared_routine(_gradient_strips, 11, 2 * STRIP_VECTORS)
 transpose_block = routine(_transpose_block)
-swap_float_mode = routine(_swap_float_mode)
+
+
+@compiled
+def _addresses() -> tuple[int, ...]:
+    return _first(), _second(), _third(), _fourth()
+
+
+link([_product_tile, _gradient_tile, _product_strips, _gradient_strips], _addresses())

@@ -1,5 +1,6 @@
 """The processor that numba compiles for, which its environment variables can change."""
 
+from pathlib import Path
 from typing import Any
 
 from llvmlite import binding
@@ -9,6 +10,10 @@ _config: Any = config
 CPU = binding.get_host_cpu_name() if _config.CPU_NAME is None else _config.CPU_NAME
 FEATURES = codegen.get_host_cpu_features() if _config.CPU_FEATURES is None else _config.CPU_FEATURES
 HAS_AVX512 = "+avx512f" in FEATURES.split(",")
+
+_CACHE_SIZE = Path("/sys/devices/system/cpu/cpu0/cache/index0/size")
+# In bytes. It sets the size of blocks, which changes no result.
+FIRST_CACHE = 1024 * (int(_CACHE_SIZE.read_text().rstrip("K\n")) if _CACHE_SIZE.exists() else 32)
 
 
 def machine() -> binding.TargetMachine:

@@ -46,6 +46,9 @@ class TorchOps:
     def array(self, value: Tensor) -> Floats:
         return value.detach().cpu().numpy().copy()
 
+    def averaged(self, parameter: Tensor) -> Floats:
+        return self.array(self._state[parameter].get("average", parameter))
+
     def gradient(self, parameter: Tensor) -> Floats:
         grad = parameter.grad
         return self.array(torch.zeros_like(parameter) if grad is None else grad.to_dense())

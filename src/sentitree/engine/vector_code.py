@@ -1,20 +1,18 @@
-"""Writing LLVM vector code: shorthand over llvmlite's builder, and the way into numba.
+"""Writing LLVM vector code: shorthand over llvmlite's builder.
 
 A vector is 16 floats; LLVM splits it where the machine's registers are narrower. Nothing here names
 an instruction of one processor.
 """
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from llvmlite import ir
-from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic
 
-LANES = 16
+LANES, HALF = 16, 8
 FLOAT, INT32, INT64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
 VECTOR = ir.VectorType(FLOAT, LANES)
 
@@ -46,6 +44,10 @@ class Code:
     def add_to(self, value: ir.Value, address: ir.Value, index: Any = 0) -> None:
         self.store(self.builder.fadd(self.load(value.type, address, index), value), address, index)
 
+    def prefetch(self, address: ir.Value) -> None:
+        pointer = self._pointer(ir.IntType(8), address, 0)
+        self.call("llvm.prefetch.p0", ir.VoidType(), pointer, INT32(0), INT32(3), INT32(1))
+
     def row(self, matrix: ir.Value, stride: Any, rows: ir.Value, index: Any) -> ir.Value:
         """The address of matrix[rows[index]]."""
         return self.offset(matrix, self.builder.sext(self.load(INT32, rows, index), INT64), stride)
@@ -58,6 +60,11 @@ class Code:
         vector = self.builder.insert_element(empty, scalar, INT32(0))
         return self.shuffle(vector, vector, [0] * lanes)
 
+    def number(self, argument: ir.Value) -> ir.Value:
+        """A vector of the float that `routine` passed as bits."""
+        double = self.builder.bitcast(argument, ir.DoubleType())
+        return self.broadcast(self.builder.fptrunc(double, FLOAT))
+
     def call(self, name: str, result: ir.Type, *arguments: ir.Value, **flags: Any) -> ir.Value:
         kind = ir.FunctionType(result, [argument.type for argument in arguments])
         function = cgutils.get_or_insert_function(self.builder.module, kind, name)
@@ -65,6 +72,11 @@ class Code:
 
     def variable(self, first: ir.Value) -> ir.Value:
         return cgutils.alloca_once_value(self.builder, first)
+
+    def array(self, size: int) -> ir.Value:
+        """The address of this many bytes on the stack."""
+        memory = cgutils.alloca_once(self.builder, VECTOR, size // (4 * LANES))
+        return self.builder.ptrtoint(memory, INT64)
 
     @contextmanager
     def loop(self, start: Any, end: Any, step: int = 1) -> Iterator[ir.Value]:
@@ -95,8 +107,17 @@ class Code:
         past = self.builder.fcmp_ordered(side, x, like(x, bound))
         return self.builder.select(past, like(x, bound), x)
 
+    def exp(self, x: ir.Value) -> ir.Value:
+        power, rest = self._exp_in_parts(x)
+        return self.multiply_add(power, rest, power)
+
     def _expm1(self, x: ir.Value) -> ir.Value:
-        """exp(n ln 2 + r) - 1 = 2^n (exp(r) - 1) + 2^n - 1, which keeps its digits near 0."""
+        """exp(x) - 1, which keeps its digits near 0."""
+        power, rest = self._exp_in_parts(x)
+        return self.multiply_add(power, rest, self.builder.fsub(power, like(x, 1)))
+
+    def _exp_in_parts(self, x: ir.Value) -> tuple[ir.Value, ir.Value]:
+        """2^n and exp(r) - 1, where x = n ln 2 + r."""
         builder, integers = self.builder, ir.VectorType(INT32, x.type.count)
         x = self._not_past(">", self._not_past("<", x, -80), 80)
         rounded = self.multiply_add(x, like(x, 1 / math.log(2)), like(x, _ROUNDER))
@@ -109,7 +130,7 @@ class Code:
         exponent = builder.bitcast(rounded, integers)
         exponent = builder.add(exponent, like(exponent, 127))
         power = builder.bitcast(builder.shl(exponent, like(exponent, 23)), x.type)
-        return self.multiply_add(power, builder.fmul(series, r), builder.fsub(power, like(x, 1)))
+        return power, builder.fmul(series, r)
 
 
 def like(vector: ir.Value, number: float) -> ir.Value:
@@ -118,45 +139,3 @@ def like(vector: ir.Value, number: float) -> ir.Value:
 
 def _integer(number: Any) -> ir.Value:
     return INT64(number) if isinstance(number, int) else number
-
-
-def versions(module: ir.Module, emit: Callable[..., None], arguments: int, *ranges: int) -> Any:
-    """A function whose first arguments pick a version of `emit`'s code, from 1 to their range."""
-    code = Code(module, emit.__name__, arguments)
-    builder, values = code.builder, code.function.args
-
-    def choose(*chosen: int) -> None:
-        if len(chosen) == len(ranges):
-            emit(code, *chosen, *values[len(chosen) :])
-            return
-        end = builder.append_basic_block()
-        switch = builder.switch(values[len(chosen)], end)
-        for size in range(1, ranges[len(chosen)] + 1):
-            switch.add_case(size, block := builder.append_basic_block())
-            builder.position_at_end(block)
-            choose(*chosen, size)
-            builder.branch(end)
-        builder.position_at_end(end)
-
-    choose()
-    builder.ret_void()
-    return code.function
-
-
-def routine(emit: Callable[..., None], *ranges: int) -> Any:
-    """`versions`, for compiled code to call."""
-
-    def typed(typing_context: Any, *kinds: Any) -> Any:
-        def generate(context: Any, builder: ir.IRBuilder, signature: Any, packed: Any) -> Any:
-            values = zip(cgutils.unpack_tuple(builder, packed[0]), kinds, strict=True)
-            integers = [context.cast(builder, value, kind, types.int64) for value, kind in values]
-            # Its own function, so that the caller's variables don't compete for registers.
-            function = versions(builder.module, emit, len(integers), *ranges)
-            function.linkage = "internal"
-            function.attributes.add("noinline")
-            builder.call(function, integers)
-            return context.get_dummy_value()
-
-        return types.void(types.StarArgTuple.from_types(kinds)), generate
-
-    return intrinsic(typed)

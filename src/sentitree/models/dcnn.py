@@ -15,7 +15,7 @@ from sentitree.engine.k_max import Sizes, k_max
 from sentitree.engine.twin import adagrad, denormals_flushed
 from sentitree.models.base import Arrays, Model
 from sentitree.models.baseline import FIRST_ACCUMULATOR, first_classifier, kept, uniform
-from sentitree.models.phrases import Phrases, distinct_phrases, labelled_phrases
+from sentitree.models.phrases import Phrases, check_phrase_words, distinct_phrases, labelled_phrases
 from sentitree.models.vocabulary import lower_case_vocabulary
 from sentitree.settings.baselines import DcnnSettings
 
@@ -72,6 +72,7 @@ class DynamicConvolutionalNet(Model[DcnnSettings]):
     def training_batches(
         self, train: Treebank, rng: np.random.Generator
     ) -> Iterator[tuple[Tensor, Indices]]:
+        check_phrase_words(train, self.settings.model)
         phrases, labels = labelled_phrases(train, self.vocabulary)
         order = rng.permutation(len(phrases)).astype(np.int32)
         for start in range(0, len(order), self.settings.batch_size):
@@ -94,6 +95,7 @@ class DynamicConvolutionalNet(Model[DcnnSettings]):
         return total / max(labelled, 1)
 
     def probabilities(self, trees: Treebank) -> Floats:
+        check_phrase_words(trees, self.settings.model)
         phrases, of_node = distinct_phrases(trees, self.vocabulary)
         result = np.empty((len(phrases), len(self.classes)), np.float32)
         with torch.no_grad(), denormals_flushed():

@@ -64,6 +64,7 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
     def initial_weights(self, train: Treebank, rng: np.random.Generator) -> dict[str, Weight]:
         settings = self.settings
         d, h, classes = self._dimension, settings.width, len(self.classes)
+        self._check_size((3 * settings.depth - 1) * h * h + 2 * d * h)
 
         def noise(inputs: int, outputs: int, identity: float = 0) -> Weight:
             value = rng.uniform(-1, 1, (inputs, outputs)) / np.sqrt(inputs)

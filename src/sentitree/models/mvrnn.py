@@ -43,6 +43,7 @@ class MatrixVectorNet(TreeNet[MatrixVectorSettings]):
     def initial_weights(self, train: Treebank, rng: np.random.Generator) -> dict[str, Weight]:
         self.vocabulary = lower_case_vocabulary(train)
         d, words = self.settings.width, len(self.vocabulary)
+        self._check_size(words * d * d)
         mean_of_two = np.tile(np.eye(d), (2, 1)) / 2
         arrays = {
             "words": rng.uniform(-1e-4, 1e-4, (words, d)),

@@ -10,7 +10,7 @@ from scipy.special import log_softmax, softmax
 from sentitree.data.treebank import Floats, Indices, Treebank
 from sentitree.engine.paragraph_inference import infer_paragraphs
 from sentitree.models.base import Arrays, Model
-from sentitree.models.phrases import Phrases, distinct_phrases, labelled_phrases
+from sentitree.models.phrases import Phrases, check_phrase_words, distinct_phrases, labelled_phrases
 from sentitree.models.vocabulary import lower_case_vocabulary
 from sentitree.settings.baselines import ParagraphVectorsSettings
 
@@ -38,6 +38,7 @@ class ParagraphVectors(Model[ParagraphVectorsSettings]):
         self.weights: Arrays = {}
 
     def fit(self, train: Treebank, rng: np.random.Generator) -> float:
+        check_phrase_words(train, self.settings.model)
         phrases, labels = labelled_phrases(train, self.vocabulary)
         shuffled = phrases[rng.permutation(len(phrases)).astype(np.int32)]
         for kind, window in WINDOWS.items():
@@ -127,6 +128,7 @@ class ParagraphVectors(Model[ParagraphVectorsSettings]):
         return -float(log_posterior[np.arange(len(labels)), labels].mean())
 
     def probabilities(self, trees: Treebank) -> Floats:
+        check_phrase_words(trees, self.settings.model)
         phrases, of_node = distinct_phrases(trees, self.vocabulary)
         result = np.empty((len(phrases), len(self.classes)), np.float32)
         for chunk in phrases.chunks(_WORDS_TO_PREDICT_AT_ONCE):

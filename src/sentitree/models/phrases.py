@@ -7,6 +7,8 @@ import numpy as np
 
 from sentitree.data.treebank import NO_LABEL, Indices, Treebank
 from sentitree.data.trees import LEAF
+from sentitree.errors import InputError
+from sentitree.limits import MAX_PHRASE_WORDS
 from sentitree.models.vocabulary import WordRows
 from sentitree.store.compiling import compiled
 
@@ -34,6 +36,18 @@ class Phrases:
         if len(self):
             cuts = np.flatnonzero(np.diff(np.cumsum(self.lengths) // words)) + 1
             yield from np.split(np.arange(len(self), dtype=np.int32), cuts)
+
+
+def check_phrase_words(trees: Treebank, model: str) -> None:
+    """A model that reads each phrase anew pays for a tree's words times its depth."""
+    words = np.add.reduceat(np.diff(trees.spans).ravel(), trees.offsets[:-1], dtype=np.int64)
+    for tree in np.flatnonzero(words > MAX_PHRASE_WORDS):
+        opening = " ".join(trees.phrase(trees.roots[tree])[:5])
+        raise InputError(
+            f"{model} reads each phrase apart, and those of the text that starts {opening!r} have "
+            f"{words[tree]:,} words, past the limit of {MAX_PHRASE_WORDS:,}; split it into "
+            "sentences, or use a tree network"
+        )
 
 
 def distinct_phrases(trees: Treebank, vocabulary: Sequence[str]) -> tuple[Phrases, Indices]:

@@ -2,7 +2,7 @@
 
 import math
 from abc import abstractmethod
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -13,6 +13,8 @@ from sentitree.data.leaves import LeafVectors
 from sentitree.data.treebank import NO_LABEL, Floats, Indices, Treebank
 from sentitree.engine.backends import create_ops
 from sentitree.engine.ops import Ops, Value, Weight
+from sentitree.errors import InputError
+from sentitree.limits import MAX_NETWORK_WEIGHTS
 from sentitree.models.base import Arrays, Model, Settings, VectorsInContext
 from sentitree.models.vocabulary import WordRows
 
@@ -45,6 +47,8 @@ class TreeNet(Model[Settings]):
     """A network is its `recipe`, its `initial_weights` and the equations in `forward`."""
 
     create_ops: Callable[[str], Ops] = staticmethod(create_ops)
+    _training_on: tuple[Treebank, Callable[..., Batch]] | None = None
+    _scoring: tuple[Treebank, Callable[..., Batch], list[Forest]] | None = None
 
     @property
     @abstractmethod
@@ -63,6 +67,7 @@ class TreeNet(Model[Settings]):
 
     def start(self, train: Treebank, rng: np.random.Generator) -> None:
         self._weights = self.initial_weights(train, rng)
+        self._check_size(sum(weight.value.size for weight in self._weights.values()))
         state: Arrays = {"steps": np.array(0)}
         for name, weight in self._weights.items():
             state[name] = weight.value
@@ -85,7 +90,7 @@ class TreeNet(Model[Settings]):
             for name, weight in self._weights.items()
         }
         self._steps = int(state["steps"])
-        self._training_on: tuple[Treebank, Callable[..., Batch]] | None = None
+        self._training_on = self._scoring = None
         self._publish()
 
     def training_state(self) -> Arrays:
@@ -117,12 +122,13 @@ class TreeNet(Model[Settings]):
         return loss / int(np.count_nonzero(train.label != NO_LABEL))
 
     def probabilities(self, trees: Treebank) -> Floats:
-        scores = np.empty((trees.nodes, len(self.classes)), np.float32)
+        odds = np.empty((len(self.classes), trees.nodes), np.float32)  # numpy is slow on short rows
         for batch, logits, _ in self._predict(trees):
-            scores[batch.forest.source] = batch.ops.array(logits)
+            odds[:, batch.forest.source] = batch.ops.array(logits).T
         with np.errstate(invalid="ignore", over="ignore"):  # callers report what is not finite
-            odds = np.exp(scores - scores.max(axis=1, keepdims=True))
-        return odds / odds.sum(axis=1, keepdims=True)
+            odds -= odds.max(axis=0)
+        odds /= np.exp(odds, out=odds).sum(axis=0)
+        return np.ascontiguousarray(odds.T)
 
     def states(self, trees: Treebank) -> list[Floats]:
         states: list[Floats] = []
@@ -138,7 +144,7 @@ class TreeNet(Model[Settings]):
 
     def restore(self, state: Arrays) -> None:
         self._published = state
-        self.__dict__.pop("_predictor", None)
+        self.__dict__.pop("_test_weights", None)
 
     def batcher(self, ops: Ops, trees: Treebank) -> Callable[..., Batch]:
         """Looks up the words of `trees` once, and returns what makes a Batch of a forest."""
@@ -155,24 +161,45 @@ class TreeNet(Model[Settings]):
 
         return batch
 
+    def _check_size(self, weights: int) -> None:
+        """A network that can be far too large asks before it draws its weights."""
+        if weights > MAX_NETWORK_WEIGHTS:
+            raise InputError(
+                f"this {self.settings.model} would have at least {weights:,} weights, past the "
+                f"limit of {MAX_NETWORK_WEIGHTS:,}; make it narrower, or give it fewer layers"
+            )
+
     def _publish(self) -> None:
-        state = self.training_state()
-        self.restore({name: state.get(f"{name}.average", state[name]) for name in self.parameters})
+        arrays = {name: self.ops.averaged(value) for name, value in self.parameters.items()}
+        self.restore({k: v.reshape(self._weights[k].value.shape) for k, v in arrays.items()})
 
     @cached_property
     def _word_rows(self) -> WordRows:
         return WordRows(self.vocabulary)
 
     @cached_property
-    def _predictor(self) -> tuple[Ops, dict[str, Value]]:
-        ops = self.create_ops(self.device)
+    def _test_ops(self) -> Ops:
+        return self.create_ops(self.device)
+
+    @cached_property
+    def _test_weights(self) -> dict[str, Value]:
         weights = self.at_test_time(self._published)
-        return ops, {name: ops.constant(_matrix(array)) for name, array in weights.items()}
+        return {name: self._test_ops.constant(_matrix(array)) for name, array in weights.items()}
+
+    def _test_batches(self, trees: Treebank) -> tuple[Callable[..., Batch], Iterable[Forest]]:
+        """Training scores the same trees after every epoch, so the first ones are kept."""
+        if self._scoring is not None and self._scoring[0] is trees:
+            return self._scoring[1:]
+        make_batch, forests = self.batcher(self._test_ops, trees), ordered_batches(trees)
+        if self._training_on is None or self._scoring is not None:
+            return make_batch, forests
+        self._scoring = trees, make_batch, list(forests)
+        return self._scoring[1:]
 
     def _predict(self, trees: Treebank) -> Iterator[tuple[Batch, Value, list[Value]]]:
-        ops, weights = self._predictor
-        make_batch = self.batcher(ops, trees)
-        for forest in ordered_batches(trees):
+        ops, weights = self._test_ops, self._test_weights
+        make_batch, forests = self._test_batches(trees)
+        for forest in forests:
             with ops.batch(learning=False):
                 batch = make_batch(forest)
                 logits, layers = self.forward(batch, weights)
