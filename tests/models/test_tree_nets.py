@@ -1,5 +1,6 @@
 """Both papers' models and the RNN, on the kernel and on its twin, against their equations."""
 
+from copy import deepcopy
 from dataclasses import replace
 
 import numpy as np
@@ -273,3 +274,12 @@ def test_the_kernel_reads_rows_by_any_integers_and_refuses_those_that_a_table_la
         np.testing.assert_array_equal(found, values[::-2])
         with pytest.raises(ValueError, match="do not fit"):
             ops.rows(ops.constant(values), np.array([4]))
+
+
+def test_a_copy_of_the_kernel_steps_its_own_weights():
+    model = started("h1L", {"l2": 1}, trees := random_treebank(0))
+    model.fit(trees, np.random.default_rng(0))
+    before, (ops, w) = model.state()["U"], deepcopy((model.ops, model.parameters))
+    ops.update(1, 0)
+    assert (ops.array(w["U"]) != before).all()
+    assert (model.ops.array(model.parameters["U"]) == before).all()

@@ -24,8 +24,12 @@ class Learner:
         self.rule = weight.step, weight.l2, weight.anchor
         self.seen = np.zeros(rows, np.bool_) if weight.is_table else None
         self.rows_read: list[Indices] = []  # of a table, in this batch
-        matrices = data, self.grad, self._accumulator, self._average
-        self.layout = *(0 if x is None else x.ctypes.data for x in matrices), data.strides[0], rows
+
+    @property
+    def layout(self) -> tuple[int, ...]:
+        matrices = self._data, self.grad, self._accumulator, self._average
+        addresses = (0 if x is None else x.ctypes.data for x in matrices)
+        return *addresses, self._data.strides[0], self._part[0].stop
 
     def state(self) -> dict[str, Floats]:
         state = {"accumulator": self._accumulator, "average": self._average}
@@ -39,10 +43,15 @@ class Optimiser:
     """One compiled call steps all whole weights, as a narrow net's take less time than a call."""
 
     def __init__(self, learners: list[Learner]) -> None:
+        self._learners = learners
         whole = [each for each in learners if each.seen is None]
         self._tables = [(each, *_packed([each])) for each in learners if each.seen is not None]
         self._layouts, self._rules = _packed(whole)
         self._counting = np.arange(self._layouts[:, -1].max(initial=0), dtype=np.int32)
+
+    def __reduce__(self) -> tuple[type, tuple[list[Learner]]]:
+        """A copy must not keep the addresses of the original's weights."""
+        return Optimiser, (self._learners,)
 
     def update(self, scale: float, decay: float) -> None:
         _step(self._layouts, self._rules, self._counting, scale, decay)
