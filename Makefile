@@ -7,9 +7,9 @@ CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: demo quick all tables lock test test-browser test-latex lint bench setup
+.PHONY: demo quick contextual large all tables lock test test-browser test-latex lint bench setup
 
-demo quick: $(INSTALLED)
+demo quick contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
 
 all: $(INSTALLED)

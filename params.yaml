@@ -1,7 +1,8 @@
 # Every setting of the pipeline; docs/settings.md explains each. After a change, run `dvc repro`
 # or `snakemake --cores 8 all`: only what the change touches runs again.
 
-# The paper's vectors are word2vec-google-news-300 (a 1.7 GB download). A vector file works too.
+# The paper's vectors are word2vec-google-news-300 (a 1.7 GB download). A vector file works too,
+# and so does context:FacebookAI/roberta-base, whose leaves know their sentence (docs/vectors.md).
 vectors: hf:FacebookAI/roberta-base
 
 data:

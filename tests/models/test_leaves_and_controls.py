@@ -26,7 +26,7 @@ PRETRAINED = [name for name, settings in MODELS.items() if issubclass(settings, 
 class ByPlace:
     """The vector that MadeUpVectors has for "word@place", at each leaf."""
 
-    dimension, digest = 7, "made up"
+    dimension, digest, encoded_in = 7, "made up", "float32"
 
     def of_leaves(self, trees):
         table = MadeUpVectors().lookup(

@@ -23,7 +23,7 @@ UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)
 
 
 def answers_of(study):
-    return answers(study, make_tables(study).get("claims"))
+    return answers(study, make_tables(study))
 
 
 def test_each_paper_is_answered_by_its_own_pair_and_a_pair_that_disagrees_is_named(tmp_path):

@@ -56,7 +56,7 @@ class FixedVectors:
 class FixedVectorsInContext(FixedVectors):
     """Each leaf has its word's vector, plus half that of the word before it."""
 
-    digest = "fixed"
+    digest = encoded_in = "fixed"
 
     def of_leaves(self, trees: Treebank) -> LeafVectors:
         own = [self.lookup(words) for words in trees.sentences()]

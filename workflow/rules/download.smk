@@ -72,6 +72,28 @@ rule fetch_token_table:
         " --folders {params.folders:q} -o {output:q} 2>&1 | tee {log:q} >&2"
 
 
+rule fetch_encoder:
+    output:
+        stored("downloads"),
+    log:
+        LOG,
+    wildcard_constraints:
+        key=keys_of(stages.ENCODER),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        label=label,
+        name=given("name"),
+        known=given("known"),
+        folders=given("folders"),
+    message:
+        "Fetching {params.label}"
+    shell:
+        "sentitree stage encoder --name={params.name:q} --known {params.known:q}"
+        " --folders {params.folders:q} -o {output:q} 2>&1 | tee {log:q} >&2"
+
+
 rule generate_demo:
     output:
         stored("downloads"),

@@ -34,6 +34,7 @@ _STAGES = {
     "corpus": (0, 1.5),
     "binarize": (0, 2),
     "subset": (1, 1),
+    "encode": (8, 12),
     "choose": (0, 0),
     "analyses": (0.5, 2),
     "parser-table": (1, 2),
@@ -41,6 +42,7 @@ _STAGES = {
     "report": (6, 0),
 }
 _PARSING = 15  # the treebank's sentences, as raw text
+_ENCODING, _LARGE_ENCODER = 340, 3  # the treebank through a base encoder in bfloat16; a factor
 
 
 class _Model(NamedTuple):
@@ -151,6 +153,10 @@ def step_seconds(step: Step, size: Size, slow: Slowness) -> float:
     seconds = stage_seconds(step.stage, size, slow)
     if step.stage is stages.BINARIZE and step.arguments["parser"]:
         seconds += _PARSING * sum(size) * slow.plain
+    if step.stage is stages.ENCODE:  # until it is fetched, only its name tells an encoder's size
+        share = sum(size) / sum(Size.of_nodes(_TREEBANK_NODES))
+        factor = _LARGE_ENCODER if "large" in step.label else 1
+        seconds += _ENCODING * factor * share * slow.products
     if step.stage is stages.PARSER:
         settings, file = step.arguments["settings"], step.arguments["train"]
         corpus = next((needed for needed in step.needs if needed.path == file.parent), None)

@@ -14,9 +14,16 @@ from sentitree.settings.loading import PARAMS
 from sentitree.settings.models import DrnnSettings, LinearSettings, LinearVariant, ModelSettings
 from sentitree.settings.params import DrnnGrid, Params, Sweep
 from sentitree.settings.registry import Models, model_settings
-from sentitree.settings.sources import HUB_PREFIX
+from sentitree.settings.sources import CONTEXT_PREFIX, HUB_PREFIX
 
 _SOURCE = str(PARAMS)
+_CONTEXTUAL_TITLES = {
+    "deep": "Deep DRNN",
+    "one_layer": "One-layer DRNN",
+    "tree_lstm": "Tree-LSTM",
+    "balanced": "DRNN on balanced trees",
+    "mean": "Mean of the leaves",
+}
 
 
 @dataclass(frozen=True)
@@ -31,6 +38,8 @@ class Contest:
 
     @property
     def title(self) -> str:
+        if self.family == "contextual":
+            return _CONTEXTUAL_TITLES[self.name]
         if self.family == "baseline":
             return self.candidates[0].title or self.name
         return f"{self.name} (our recipe)" if self.family == "recipe" else self.name
@@ -53,6 +62,10 @@ def contests(params: Params, models: Models) -> list[Contest]:
         )
     if recipe := params.recipe:
         found.append(Contest("recipe", recipe.name, (recipe.settings,), recipe.seeds))
+    if study := params.contextual:
+        for row, sweep in study.sweeps.items():
+            points = _points(sweep, {}, f"contextual.{row}", models)
+            found.append(Contest("contextual", row, tuple(dict.fromkeys(points)), study.seeds))
     return found
 
 
@@ -60,9 +73,8 @@ def ablations(params: Params) -> Iterator[tuple[str, ModelSettings]]:
     if (recipe := params.recipe) is None:
         return
     for index, ablation in enumerate(recipe.ablations):
-        if set(ablation.change) == {"vector_dimensions"} and not params.vectors.startswith(
-            HUB_PREFIX
-        ):
+        is_table = params.vectors.startswith((HUB_PREFIX, CONTEXT_PREFIX))
+        if set(ablation.change) == {"vector_dimensions"} and not is_table:
             continue  # a vector file is used whole, so this would change nothing
         values = recipe.settings.model_dump() | ablation.change
         place = f"recipe.ablations[{index}].change"
@@ -130,18 +142,25 @@ def _sweeps(
     """One contest for each model, among the settings of all its sweeps."""
     by_model: dict[str, dict[ModelSettings, None]] = {}
     for index, sweep in enumerate(sweeps):
-        place, axes = f"{key}[{index}]", _axes(sweep)
-        for name in (name for name, values in axes.items() if not values):
-            raise InputError(f"{_SOURCE}: {place}.{name} is an empty list; give at least one value")
-        for point in product(*axes.values()):
-            values = {**shared, **dict(zip(axes, point, strict=True))}
-            if sweep["model"].lower() in ("h1l", "h1nl") and "middle" not in sweep:
-                values.pop("middle", None)  # shared, but these have one layer
-            settings = model_settings(sweep["model"], values, _SOURCE, place, models)
+        place = f"{key}[{index}]"
+        for settings in _points(sweep, shared, place, models):
             if (settings.model in get_args(LinearVariant)) != (family == "linear"):
                 raise InputError(f"{_SOURCE}: {place}: {settings.model} does not belong in {key}")
             by_model.setdefault(settings.model, {})[settings] = None
     return [Contest(family, name, tuple(points), seeds) for name, points in by_model.items()]
+
+
+def _points(
+    sweep: Sweep, shared: Mapping[str, Any], place: str, models: Models
+) -> Iterator[ModelSettings]:
+    axes = _axes(sweep)
+    for name in (name for name, values in axes.items() if not values):
+        raise InputError(f"{_SOURCE}: {place}.{name} is an empty list; give at least one value")
+    for point in product(*axes.values()):
+        values = {**shared, **dict(zip(axes, point, strict=True))}
+        if sweep["model"].lower() in ("h1l", "h1nl") and "middle" not in sweep:
+            values.pop("middle", None)  # shared, but these have one layer
+        yield model_settings(sweep["model"], values, _SOURCE, place, models)
 
 
 def _axes(sweep: Sweep) -> dict[str, list[Any]]:
@@ -156,6 +175,8 @@ def _count_runs(params: Params) -> int:
         runs += shapes * len(drnn.dropout) + (shapes + len(drnn.also_seeded)) * (drnn.seeds - 1)
     groups = [(params.linear.sweeps, params.linear.seeds)] if params.linear else []
     groups += [(params.baselines.models, params.baselines.seeds)] if params.baselines else []
+    if study := params.contextual:
+        groups.append((list(study.sweeps.values()), study.seeds))
     for sweeps, seeds in groups:
         runs += sum(math.prod(map(len, _axes(sweep).values())) + seeds - 1 for sweep in sweeps)
     return runs

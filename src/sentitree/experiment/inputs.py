@@ -13,7 +13,7 @@ from sentitree.settings.data import BUILT_IN
 from sentitree.settings.loading import PARAMS
 from sentitree.settings.params import Params
 from sentitree.settings.registry import MODELS, Models
-from sentitree.settings.sources import HUB_PREFIX
+from sentitree.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, KNOWN_ENCODERS
 from sentitree.store.revisions import earlier_revisions
 
 
@@ -47,7 +47,14 @@ class Inputs:
     @property
     def vectors_name(self) -> str:
         source = self._params.vectors
-        return source if source.startswith(HUB_PREFIX) else Path(source).name
+        if self._encoder is not None and _expanded(self._encoder).is_dir():
+            return CONTEXT_PREFIX + Path(self._encoder).name
+        return source if source.startswith((HUB_PREFIX, CONTEXT_PREFIX)) else Path(source).name
+
+    @property
+    def _encoder(self) -> str | None:
+        source = self._params.vectors
+        return source.removeprefix(CONTEXT_PREFIX) if source.startswith(CONTEXT_PREFIX) else None
 
     @cached_property
     def trees(self) -> Step:
@@ -109,7 +116,19 @@ class Inputs:
         )
 
     def vectors(self, dimensions: int, words: list[str] | None = None) -> Step:
-        """The vectors of the data's words, or else of `words`."""
+        """The vectors of the data's words, or else of `words`. An encoder's serve any words."""
+        if self._encoder is not None:
+            return self._steps.add(
+                stages.ENCODE,
+                self.vectors_name,
+                source=self._vector_source,
+                trees=self.trees.path,
+                settings=self._params.encoder,
+                dimensions=dimensions,
+                device=self._params.device,
+                folders=self._folders,
+                scratch=self._steps.scratch,
+            )
         is_table = self._params.vectors.startswith(HUB_PREFIX)
         return self._steps.add(
             stages.SUBSET,
@@ -130,7 +149,12 @@ class Inputs:
 
     @cached_property
     def _vector_source(self) -> Path:
+        """A vector file, or a folder with a token table. The parser reads an encoder's table."""
         source, downloads = self._params.vectors, self._params.downloads
+        if (name := self._encoder) is not None:
+            known = (KNOWN_ENCODERS | downloads.encoders).get(name)
+            encoder = {"name": name, "known": known, "folders": self._folders}
+            return self._steps.add(stages.ENCODER, source, **encoder).path
         if source == "demo":
             return self._corpus("demo") / "vectors.txt"
         if source in downloads.files and source != "sst":
@@ -138,6 +162,7 @@ class Inputs:
         if not source.startswith(HUB_PREFIX):
             others = ["demo", *(name for name in downloads.files if name != "sst")]
             others += [HUB_PREFIX + name for name in downloads.tables]
+            others += [CONTEXT_PREFIX + name for name in KNOWN_ENCODERS]
             return _user_file("vectors", source, f", or one of {', '.join(others)}")
         name = source.removeprefix(HUB_PREFIX)
         if name not in downloads.tables:

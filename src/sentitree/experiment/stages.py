@@ -12,6 +12,7 @@ from sentitree.settings.registry import MODELS
 from sentitree.store.files import file_sha256
 from sentitree.store.keys import PACKAGE, code_key, key_of
 from sentitree.store.revisions import model_revision, revision
+from sentitree.vectors.context.files import local_files
 
 CHOICES = "runs/choices"
 TEXT_FILES = "text files"  # the unit of `binarize` where it parses
@@ -44,6 +45,8 @@ class Stage:
             also = [arguments["remote"].sha256]
         elif self is TRAIN:
             also = [model_revision(keyed["settings"])]
+        elif self is ENCODER:  # a folder counts by its content too
+            also = [describe(local_files(keyed["name"]))]
         elif self is REPORT:  # its templates, which no import names
             files = (f for part in ("report", "draw") for f in sorted((PACKAGE / part).rglob("*")))
             also = [file_sha256(f) for f in files if f.suffix in {".css", ".j2", ".js"}]
@@ -78,6 +81,7 @@ TOKEN_TABLE = Stage(
     "download",
     "download:download_table",
 )
+ENCODER = Stage("encoder", "downloads", "vectors.context.stages:fetch_encoder", "encoder download")
 DEMO = Stage("demo", "downloads", "data.demo:generate_demo", "demo", "demo:generate")
 PARSER = Stage("parser", "parser", "parser.training:build_parser", "parser", "parser:build_parser")
 CORPUS = Stage("corpus", "trees", "data.splits:binarize_corpus", "corpus", "corpora:binarize")
@@ -87,6 +91,7 @@ BINARIZE = Stage(
 SUBSET = Stage(
     "subset", "vectors", "vectors.subset:build_vectors", "subset", "subset:build_vectors"
 )
+ENCODE = Stage("encode", "vectors", "vectors.context.stages:build_states", "encoder states")
 TRAIN = Stage("train", "runs", "training.run:train_run", "train", "train:train_run")
 CHOOSE = Stage("choose", CHOICES, "experiment.choice:choose_on_dev")
 ANALYSES = Stage("analyses", "reports", "analysis.states:write_analyses", "analyses", initial="a")

@@ -29,6 +29,7 @@ class VectorsInContext(Protocol):
     """Vectors that belong to a leaf's place in its sentence. Their `lookup` refuses."""
 
     digest: str  # of those of the training data
+    encoded_in: str  # the precision and the device
 
     def of_leaves(self, trees: Treebank) -> LeafVectors: ...
 

@@ -2,11 +2,16 @@
 
 import numpy as np
 
-from sentitree.data.treebank import Floats, Indices, Treebank
-from sentitree.engine.ops import Activation, Value, Weight, draw_mask
+from sentitree.data.treebank import Treebank
+from sentitree.engine.cells import Term
+from sentitree.engine.ops import Value, Weight, draw_mask
 from sentitree.models.tree_net import Batch, Recipe, TreeNet
+from sentitree.models.vecavg import leaf, parent
 from sentitree.settings.controls import PhraseMeanSettings
-from sentitree.store.compiling import compiled
+
+
+def hidden(w: dict[str, Term], total: Term, count: Term) -> Term:
+    return (total / count + w["b"]).relu()
 
 
 class PhraseMean(TreeNet[PhraseMeanSettings]):
@@ -19,8 +24,8 @@ class PhraseMean(TreeNet[PhraseMeanSettings]):
     def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
         ops, forest = batch.ops, batch.forest
         x = self._drop(batch, batch.vectors, self.settings.word_dropout, len(batch.rows), self._d)
-        means = _means(ops.array(x), forest.leaf_word, forest.left, forest.right)  # (nodes, d)
-        h = ops.linear(ops.constant(means), w["W"], w["b"], Activation.RELU)
+        leaves = ops.apply(leaf, {}, ops.linear(x, w["W"]))  # W commutes with the mean
+        [h] = ops.apply(hidden, {"b": w["b"]}, *ops.cell_scan(forest, parent, {}, leaves))
         kept = self._drop(batch, h, self.settings.dropout, forest.nodes, self.settings.width)
         return ops.linear(kept, w["U"], w["c"]), [h]
 
@@ -54,23 +59,3 @@ class PhraseMean(TreeNet[PhraseMeanSettings]):
     def _d(self) -> int:
         assert self.vectors is not None
         return self.vectors.dimension
-
-
-@compiled
-def _means(words: Floats, leaf_word: Indices, left: Indices, right: Indices) -> Floats:
-    """A forest lists its leaves first, and children before their parents."""
-    means = np.empty((len(left), words.shape[1]), np.float32)
-    counts = np.ones(len(left), np.float32)
-    for node in range(len(left)):
-        mean = means[node]
-        if node < len(leaf_word):
-            word = words[leaf_word[node]]
-            for column in range(len(mean)):
-                mean[column] = word[column]
-        else:
-            counts[node] = counts[left[node]] + counts[right[node]]
-            share = counts[left[node]] / counts[node]
-            first, second = means[left[node]], means[right[node]]
-            for column in range(len(mean)):
-                mean[column] = second[column] + share * (first[column] - second[column])
-    return means

@@ -1,12 +1,13 @@
 """What the report opens with: the answer to each paper's question, or to the user's."""
 
+from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
 from pandas import DataFrame, Series
 
 from sentitree.analysis.bootstrap import EQUAL_WITHIN
 from sentitree.draw.card import Card, with_interval
-from sentitree.report import published
+from sentitree.report import contextual, published
 from sentitree.report.findings import Finding
 from sentitree.report.study import MEASURE_NAMES, Study
 
@@ -38,16 +39,27 @@ _OTHER = {"holds": "holds", "contradicted": "is contradicted", "undecided": "is 
 _MOST_OTHERS = 3
 
 
-def answers(study: Study, claims: DataFrame | None) -> list[Finding]:
+def answers(study: Study, tables: Mapping[str, DataFrame]) -> list[Finding]:
     found = _own_answers(study.card, study.split) if study.card else []
+    claims = tables.get("claims")
+    tries_papers = any(each.family != "contextual" for each in study.contenders)
     for paper, questions in _QUESTIONS.items():
         answer = None if claims is None else _answer(paper, questions, claims)
-        if answer is None and study.has_published:
+        if answer is None and study.has_published and tries_papers:
             first = questions[0]
             text = f"No answer: this grid has no scores of both {first.first} and {first.second}."
             answer = Finding(f"{paper}: {first.text}", text)
         found += [answer] if answer else []
-    return found
+    return [*found, *_of_the_third_study(study, tables.get("contextual_claims"))]
+
+
+def _of_the_third_study(study: Study, claims: DataFrame | None) -> Iterator[Finding]:
+    rows = study.family("contextual")
+    for text, first, second in contextual.QUESTIONS:
+        if claims is not None and second in rows:
+            question = _Question(text, rows[first].title, rows[second].title, "root")
+            if answer := _answer(contextual.STUDY, (question,), claims[claims.measure == "root"]):
+                yield answer
 
 
 def _own_answers(card: Card, split: str) -> list[Finding]:

@@ -73,7 +73,7 @@ def _texts(
     """The two pages, and the tables for a paper, by their paths."""
     made = [(each, tables[each.table]) for each in sections_of(study) if each.table in tables]
     views = [page_view(study, *each) for each in made]
-    opening, found = answers(study, tables.get("claims")), findings(study, tables)
+    opening, found = answers(study, tables), findings(study, tables)
     texts = {
         "README.md": readme(study, opening, found, views, pictures),
         "report.html": report_page(study, opening, found + time_findings(tables), views, pictures),

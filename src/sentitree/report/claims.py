@@ -1,6 +1,6 @@
 """The two papers' claims and the user's own, each put to a paired bootstrap on the test split."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
@@ -76,6 +76,11 @@ def claims(study: Study) -> DataFrame:
         first, second = study.contenders[own.first], study.contenders[own.second]
         pair = Pair(OWN, own.sentence, first.title, second.title, own.measure, own.relation)
         cases.append((pair, {first.title: first.shown, second.title: second.shown}))
+    return judged(study, cases)
+
+
+def judged(study: Study, cases: Sequence[tuple[Pair, dict[str, Setting]]]) -> DataFrame:
+    """A row for each pair, given with the settings that its names stand for."""
     bootstrap = cache(lambda: Bootstrap(study.splits["test"]))
     return study.table(_COLUMNS, [_judge(study, bootstrap, *case) for case in cases])
 

@@ -19,12 +19,12 @@ _THEIRS: dict[str, Any] = PUBLISHED | {"ls": "none", "mfc": "none"}
 _TICKS = (-50, -20, -5, -2, 0, 2, 5, 20, 50)
 
 
-def differences(study: Study, table: DataFrame) -> Picture | None:
+def differences(study: Study, table: DataFrame, name: str = "claims") -> Picture | None:
     """A panel for each paper."""
     table = table.dropna(subset="verdict")
     if table.empty:
         return None
-    legend = [(name, style) for name, style in _VERDICTS.items() if name in set(table.verdict)]
+    legend = [(word, style) for word, style in _VERDICTS.items() if word in set(table.verdict)]
     if "published_difference" in table.dropna(axis=1, how="all"):
         legend.append(("published", _THEIRS))
     text = (
@@ -37,7 +37,7 @@ def differences(study: Study, table: DataFrame) -> Picture | None:
     for axes, (paper, rows) in zip(sheet.panels, papers, strict=True):
         axes.set_title(paper)
         _draw(sheet, axes, rows.copy())
-    return sheet.picture("claims")
+    return sheet.picture(name)
 
 
 def _draw(sheet: Sheet, axes: Axes, rows: DataFrame) -> None:

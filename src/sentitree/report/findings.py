@@ -57,6 +57,7 @@ def _best_models(study: Study, tables: Tables) -> Iterator[Finding]:
         ("drnn", "Deep recursive nets", "shape", "drnn_depth_width", "root"),
         ("linear", "Linear recursive nets", "variant", "linear_variants", "all"),
         ("baseline", "Baselines", "baseline", "drnn_comparison", "root"),
+        ("contextual", "Contextual leaves", "model", "contextual", "root"),
     )
     for family, lead, noun, table, measure in families:
         if best := study.best_on_dev(family, measure):

@@ -25,6 +25,7 @@ _FAMILIES = {
     "linear": "linear variants",
     "baseline": "baselines",
     "recipe": "our recipe",
+    "contextual": "contextual leaves",
 }
 _MOST_CURVES = 12
 _UNJOINED: dict[str, Any] = {"ls": "none"}
@@ -35,15 +36,15 @@ def comparison(study: Study, table: DataFrame) -> Picture | None:
     title = (
         "The models side by side" if study.is_own else "The deep recursive net and its baselines"
     )
-    return _dot_plot(study, table, "comparison", title, ("root", "binary"))
+    return dot_plot(study, table, "comparison", title, ("root", "binary"))
 
 
 def linear_variants(study: Study, table: DataFrame) -> Picture | None:
     title = "Linear recursive nets" + " and their baselines" * (not study.is_own)
-    return _dot_plot(study, table, "linear_variants", title, ("all", "root"))
+    return dot_plot(study, table, "linear_variants", title, ("all", "root"))
 
 
-def _dot_plot(
+def dot_plot(
     study: Study, rows: DataFrame, name: str, title: str, wanted: tuple[str, ...]
 ) -> Picture | None:
     measures = [m for m in wanted if f"{study.split}_{m}" in rows.dropna(axis=1, how="all")]
@@ -62,7 +63,7 @@ def _dot_plot(
     )
     for axes, measure in zip(sheet.panels, measures, strict=True):
         column, places = f"{study.split}_{measure}", range(len(rows))
-        if with_published:
+        if with_published and f"published_{measure}" in rows:
             axes.plot(rows[f"published_{measure}"], places, **theirs)
         bars = spread(rows, column)
         axes.errorbar(rows[column], places, xerr=bars, elinewidth=1, **ours)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-Family = Literal["drnn", "linear", "baseline", "recipe"]
+Family = Literal["drnn", "linear", "baseline", "recipe", "contextual"]
 # One setting of one model: a run for each of its seeds, in their order.
 Point = tuple[Path, ...]
 

@@ -129,7 +129,7 @@ def learning_curves(study: Study) -> DataFrame:
 
 
 def phrase_length(study: Study) -> DataFrame:
-    """For each family's best on dev, and for Bigram NB, which has no trees."""
+    """For each family's best on dev, and for Bigram NB and the mean, which have no trees."""
     columns = ("name", "split", "words", "phrases", "seeds", "accuracy", "accuracy_sd")
     phrases = study.trees.gold[study.split].by_length
     models: list[Contender | None] = [
@@ -138,6 +138,8 @@ def phrase_length(study: Study) -> DataFrame:
         study.best_on_dev("linear", "all"),
         study.best_on_dev("baseline"),
         study.family("baseline").get("binb"),
+        study.best_on_dev("contextual"),
+        study.family("contextual").get("mean"),
     ]
     rows = []
     for model in dict.fromkeys(model for model in models if model and model.chosen):

@@ -9,6 +9,7 @@ from sentitree.report import (
     analysis_tables,
     claims,
     claims_figure,
+    contextual,
     drnn_figures,
     drnn_tables,
     layouts,
@@ -98,6 +99,29 @@ SECTIONS = (
         "it lies within one point of 0, and is contradicted where it lies wholly outside.",
         "pair difference interval verdict published_difference measure seeds",
         claims_figure.differences,
+        is_main=True,
+        rows=layouts.claims,
+    ),
+    Section(
+        "contextual",
+        contextual.scores,
+        "Contextual leaves",
+        "Our models all read the same fixed leaves, and learn from every labelled phrase. The last "
+        "two are controls, without the sentence's own tree.",
+        "model test_root published_root test_binary test_all dev_root seeds depth width parameters",
+        contextual.scores_figure,
+        is_main=True,
+        rows=contextual.by_origin,
+    ),
+    Section(
+        "contextual_claims",
+        contextual.verdicts,
+        "What trees and depth add to contextual leaves",
+        "Each difference is the first model's test accuracy minus the second's, with a 95% "
+        "interval from a paired bootstrap over sentences and seeds. A claim holds where the "
+        "interval lies above 0, and is contradicted where it lies below.",
+        "pair measure difference interval verdict seeds",
+        contextual.verdicts_figure,
         is_main=True,
         rows=layouts.claims,
     ),
@@ -234,7 +258,7 @@ def introduction(study: Study) -> list[str]:
     sizes = ", ".join(f"{count:,} {name}" for name, count in study.splits.items())
     data = "the Stanford Sentiment Treebank" if study.has_published else study.data
     facts = [f"Data: {data} ({sizes} sentences).", f"Pretrained vectors: {study.vectors}."]
-    if study.has_published and "word2vec-google-news" not in study.vectors:
+    if study.has_published and study.family("drnn") and "word2vec-google-news" not in study.vectors:
         facts.append("Irsoy and Cardie used word2vec's Google News vectors.")
     if study.results.preset:
         facts.append(f"Made with the preset “{study.results.preset}”, not the default grid.")

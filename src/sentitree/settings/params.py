@@ -11,7 +11,14 @@ from sentitree.settings.claims import Claim
 from sentitree.settings.data import DataSettings
 from sentitree.settings.models import Depth, DrnnSettings, LinearSettings, Width
 from sentitree.settings.parser import ParserSettings
-from sentitree.settings.sources import DEFAULT_VECTORS, KNOWN_TABLES, HubTable, RemoteFile
+from sentitree.settings.sources import (
+    DEFAULT_VECTORS,
+    KNOWN_TABLES,
+    EncoderSettings,
+    HubEncoder,
+    HubTable,
+    RemoteFile,
+)
 
 Device = Literal["cpu", "cuda"]
 
@@ -35,6 +42,7 @@ class Downloads(Section):
     folders: list[str] = Field(default=["resources"])
     files: dict[str, RemoteFile] = Field(default={})
     tables: dict[str, HubTable] = KNOWN_TABLES
+    encoders: dict[str, HubEncoder] = Field(default={})  # beside the built-in ones
 
 
 class DrnnPoint(Section):
@@ -100,9 +108,49 @@ class Recipe(Section):
     ablations: list[Ablation] = Field(default=[])
 
 
+# The rows of the third study: the model of each, and the settings that make it that row.
+CONTEXTUAL_ROWS: dict[str, dict[str, Any]] = {
+    "deep": {"model": "drnn"},
+    "one_layer": {"model": "drnn", "depth": 1},
+    "tree_lstm": {"model": "treelstm"},
+    "balanced": {"model": "balanced-drnn"},
+    "mean": {"model": "phrase-mean"},
+}
+
+
+class ContextualStudy(Section):
+    """What trees and depth add to the leaves. Each row is a sweep, or None to leave it out."""
+
+    shared: dict[str, Any] = Field(default={})  # holds where a row does not name a setting
+    deep: dict[str, Any]
+    one_layer: dict[str, Any] | None = None  # this row and the next start from `deep`
+    balanced: dict[str, Any] | None = None
+    tree_lstm: dict[str, Any] | None = None
+    mean: dict[str, Any] | None = None
+    seeds: Count = 1
+
+    @property
+    def sweeps(self) -> dict[str, Sweep]:
+        found = {}
+        for row, fixed in CONTEXTUAL_ROWS.items():
+            if (own := getattr(self, row)) is not None:
+                start = self.deep if row in ("one_layer", "balanced") else {}
+                found[row] = _as_sweep(self.shared | start | own | fixed)
+        return found
+
+    @model_validator(mode="after")
+    def _rows_keep_their_models(self) -> "ContextualStudy":
+        for row, sweep in self.sweeps.items():
+            for name, value in getattr(self, row).items():
+                if value != sweep[name]:
+                    raise ValueError(f"{row} always has {name}: {sweep[name]}")
+        return self
+
+
 class Params(Section):
     data: DataSettings = DataSettings()
     vectors: Annotated[str, Field(min_length=1)] = DEFAULT_VECTORS
+    encoder: EncoderSettings = EncoderSettings()
     device: Device = "cpu"
     records: Literal["train", "reuse"] = "train"
     calibrate: bool = False  # the exported model
@@ -113,11 +161,14 @@ class Params(Section):
     linear: LinearGrid | None = None
     baselines: Baselines | None = None
     recipe: Recipe | None = None
+    contextual: ContextualStudy | None = None
     claims: AnyNumber[Claim] = Field(default=[])
     analyses: Analyses | None = Analyses()
 
     @model_validator(mode="after")
     def _names_a_model(self) -> "Params":
-        if not (self.drnn or self.linear or self.baselines or self.recipe):
-            raise ValueError("there is nothing to train: fill in drnn, linear, baselines or recipe")
+        if not (self.drnn or self.linear or self.baselines or self.recipe or self.contextual):
+            raise ValueError(
+                "there is nothing to train: fill in drnn, linear, baselines, recipe or contextual"
+            )
         return self

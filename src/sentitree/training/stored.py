@@ -12,7 +12,7 @@ from safetensors.numpy import load_file, save_file
 
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.errors import InputError
-from sentitree.models.base import Model, Vectors
+from sentitree.models.base import Model, Vectors, VectorsInContext
 from sentitree.models.plugins import with_plugins
 from sentitree.models.registry import create_model
 from sentitree.settings.fitting import BLEND, BlendSettings
@@ -65,7 +65,10 @@ def write_model(
     if model.settings.plugin is not None:
         record["plugin"] = model.settings.plugin.name
     write_json(folder / "model.json", record)
-    write_json(folder / "machine.json", describe_machine(model.device))
+    machine = describe_machine(model.device)
+    if isinstance(model.vectors, VectorsInContext):
+        machine["encoded_in"] = model.vectors.encoded_in
+    write_json(folder / "machine.json", machine)
     with (folder / "history.csv").open("w", newline="") as stream:
         header = [column.name for column in fields(Epoch)]
         csv.writer(stream, lineterminator="\n").writerows([header, *map(astuple, outcome.history)])
