@@ -8,6 +8,7 @@ from contextlib import chdir
 import pytest
 from experiment.project import differing, jobs_in, trained_in
 
+from sentitree.data.brackets import read_trees
 from sentitree.experiment.publishing import is_published
 from sentitree.experiment.verifying import verify_runs
 
@@ -71,6 +72,8 @@ def test_what_needs_weights_has_a_record_or_is_said_to_be_left_out(built, tmp_pa
     assert clone.build(records="reuse") == []
     assert {"parser.csv", "drnn_neighbors.csv", "ablation.csv"} <= set(tables(clone))
     assert differing(tables(clone), tables(built)) == []
+    perturbed = built.table("drnn_perturbation")[-1]["phrase"]  # not the paper's film sentence
+    assert perturbed in [" ".join(tree.words) for tree in read_trees(built / "data/dev.txt")]
     assert "Some sentences" in (clone / "results/report.html").read_text()
     assert not (clone / "store/parser").exists()
 

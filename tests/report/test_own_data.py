@@ -7,7 +7,7 @@ import pytest
 from report.made_up import Grid, random_splits, read_table
 from sklearn.metrics import f1_score, precision_score
 
-from sentitree.report.build import make_tables, write_report
+from sentitree.report.build import write_report
 from sentitree.training.stored import StoredModel
 
 CLASSES = ("bad", "fine", "<i>good")
@@ -46,13 +46,3 @@ def test_only_the_credit_speaks_of_the_papers(made):
         text = (made[2] / name).read_text().rpartition("Credit")[0]
         assert "beat a simple baseline?" in text and "<i>good" not in text
         assert not re.search(r"Irsoy|Wang|paper(&#39;|')s|Table \d|Against the baselines", text)
-
-
-@pytest.mark.parametrize(
-    ("sentence", "is_shown"),
-    [("Roger Dodger is one of the best variations on this theme .", False), ("best soup", True)],
-)
-def test_only_the_users_own_sentence_is_perturbed(made, sentence, is_shown):
-    grid, runs, _ = made
-    study = grid.study(data="mine.csv", analysed=runs[0], analyses=grid.analyses(sentence))
-    assert ("drnn_perturbation" in make_tables(study)) == is_shown

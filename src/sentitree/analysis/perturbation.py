@@ -6,9 +6,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sentitree.analysis.words import MAX_WORDS
 from sentitree.data.treebank import Treebank
 from sentitree.data.trees import LEAF, Tree
 from sentitree.models.base import Model
+
+_IDEAL_WORDS, _COMMON_WORDS, _MOST_REPLACEMENTS = 10, 500, 5
 
 
 class Response(NamedTuple):
@@ -25,6 +28,23 @@ def most_marked_word(model: Model[Any], tree: Tree) -> str:
     bank = Treebank.of([tree], model.classes)
     words = model.probabilities(bank)[bank.left == LEAF]
     return tree.words[int(np.abs(words - np.median(words, axis=0)).sum(axis=1).argmax())]
+
+
+def inputs_from_data(
+    model: Model[Any], train: Treebank, dev: Treebank
+) -> tuple[Tree, int, list[str]] | None:
+    """The dev sentence nearest ten words, its most marked word, and for each of the first classes
+    the common word that speaks most for it. None where no sentence has a fit length."""
+    lengths = (np.diff(dev.offsets) + 1) // 2
+    if not len(fit := np.flatnonzero((lengths > 1) & (lengths <= MAX_WORDS))):
+        return None
+    tree = dev.tree(int(fit[np.abs(lengths[fit] - _IDEAL_WORDS).argmin()]))
+    word = most_marked_word(model, tree)
+    common = np.argsort(-np.bincount(train.tokens), kind="stable")[:_COMMON_WORDS].tolist()
+    others = [train.vocabulary[at] for at in common if train.vocabulary[at] != word] or [word]
+    alone = Treebank.of((Tree.from_splits([other], []) for other in others), model.classes)
+    likeliest = model.probabilities(alone).argmax(axis=0)[:_MOST_REPLACEMENTS].tolist()
+    return tree, tree.words.index(word), [others[at] for at in likeliest]
 
 
 def perturb(

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sentitree.analysis.neighbors import bracketing_in, nearest_phrases
-from sentitree.analysis.perturbation import perturb
+from sentitree.analysis.perturbation import inputs_from_data, perturb
 from sentitree.analysis.records import KIND, AnalysesRecord
 from sentitree.analysis.words import neighbor_queries, perturbation_inputs
 from sentitree.data.splits import load_splits
@@ -16,7 +16,10 @@ from sentitree.training.stored import StoredModel
 def write_analyses(
     run: Path, trees: Path, extra_vectors: Path, settings: Analyses, output: Path
 ) -> None:
-    """Compute Figure 3 and Table 2 of Irsoy and Cardie for one run."""
+    """Compute Figure 3 and Table 2 of Irsoy and Cardie for one run.
+
+    Where `settings` has an empty tree, the sentence and its words come from the data.
+    """
     from sentitree.vectors import WordVectors
 
     stored = StoredModel(run)
@@ -24,7 +27,8 @@ def write_analyses(
     if isinstance(vectors, WordVectors):  # an encoder reads any word
         vectors = vectors.with_words_of(WordVectors.load(extra_vectors))
     model = stored.load(vectors)
-    banks = list(load_splits(trees).values())
+    splits = load_splits(trees)
+    banks = list(splits.values())
 
     queries: dict[str, Tree] = {}
     guessed = set()
@@ -41,6 +45,11 @@ def write_analyses(
         neighbor._asdict() | {"note": [guess] * (neighbor.query in guessed)}
         for neighbor in nearest_phrases(model, list(queries.values()), banks, settings.neighbors)
     ]
-    responses = [each._asdict() for each in perturb(model, *perturbation_inputs(settings))]
+    inputs = (
+        perturbation_inputs(settings)
+        if settings.tree
+        else inputs_from_data(model, splits["train"], splits["dev"])
+    )
+    responses = [each._asdict() for each in perturb(model, *inputs)] if inputs else []
     with write_folder(output, KIND) as folder:
         AnalysesRecord(key=output.name, perturbation=responses, neighbors=neighbors).write(folder)

@@ -9,6 +9,7 @@ from sentitree.experiment.choice import read_scores
 from sentitree.experiment.steps import Step
 from sentitree.experiment.training_plan import TrainingPlan
 from sentitree.report.results import ENSEMBLE, Entry, Point, Results
+from sentitree.settings.analyses import Analyses
 from sentitree.settings.data import BUILT_IN
 from sentitree.store.records import Record, is_record, key_in
 from sentitree.training.records import DataRecord, EnsembleRecord
@@ -41,7 +42,7 @@ def report_step(plan: TrainingPlan) -> Step:
             run=stored(analysed).path,
             trees=trees.path,
             extra_vectors=plan.analysis_vectors,
-            settings=plan.params.analyses,
+            settings=_analyses(plan),
         )
         analyses = computed(step, AnalysesRecord, not is_record(analysed))
     if best and plan.parser:
@@ -94,6 +95,15 @@ def report_step(plan: TrainingPlan) -> Step:
         plugins=plan.inputs.plugins,
     )
     return plan.steps.add(stages.REPORT, "tables and figures", records=records.path)
+
+
+def _analyses(plan: TrainingPlan) -> Analyses | None:
+    """On the user's data, one of its own sentences stands in for the paper's, about a film."""
+    settings, papers = plan.params.analyses, Analyses()
+    if settings is None or plan.inputs.data_name in BUILT_IN:
+        return settings
+    asked, default = ((s.tree.split(), s.word, s.replacements) for s in (settings, papers))
+    return settings.model_copy(update={"tree": ""}) if asked == default else settings
 
 
 def _recipe_seeds(entries: tuple[Entry, ...]) -> Point | None:

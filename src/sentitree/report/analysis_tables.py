@@ -3,16 +3,12 @@
 from pandas import DataFrame
 
 from sentitree.analysis.records import AnalysesRecord, ParserRecord
-from sentitree.analysis.words import one_tree
 from sentitree.report import published
 from sentitree.report.study import NO_PRETRAINED_VECTORS, Study
 from sentitree.report.table import Row, fixed, noted
-from sentitree.settings.analyses import Analyses
 from sentitree.training.records import RunRecord
 
 _ORIGIN = ("shape", "dropout", "seed", "vectors")
-# It says nothing of a model of the user's own data.
-_FILM_SENTENCE = " ".join(one_tree(Analyses().tree, "analyses.tree").words)
 
 
 def _stored_rows(study: Study, part: str) -> list[Row]:
@@ -32,8 +28,6 @@ def perturbation(study: Study) -> DataFrame:
     rows = [
         row | {"change": fixed(row["change"], 3)} for row in _stored_rows(study, "perturbation")
     ]
-    if study.is_own and any(row["phrase"] == _FILM_SENTENCE for row in rows):
-        rows = []
     return study.table(columns, rows)
 
 
