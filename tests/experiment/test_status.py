@@ -118,3 +118,13 @@ def test_the_probe_measures_both_kinds_of_work():
 def test_durations_are_rounded_as_befits_an_estimate():
     spelled = map(status.duration, (0.2, 75, 200, 3000, 9000, 400_000))
     assert list(spelled) == ["1 s", "75 s", "3.3 min", "50 min", "2.5 hours", "4.6 days"]
+
+
+def test_an_encoder_costs_as_much_as_its_layers_have_weights(project):
+    def encoding(name):
+        project.set(vectors=f"context:FacebookAI/{name}", data={"train": "sst"})
+        with chdir(project.path):
+            jobs = Outlook(Plan(), Slowness()).jobs
+        return sum(job.seconds for job in jobs if job.stage is stages.ENCODE)
+
+    assert encoding("roberta-large") / encoding("roberta-base") == pytest.approx(302 / 85, rel=0.02)

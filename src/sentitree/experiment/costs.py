@@ -5,15 +5,18 @@ its cores at work. Finished runs correct them; see run_times.py.
 """
 
 import os
-from typing import Any, NamedTuple
+from collections.abc import Mapping
+from pathlib import Path
+from typing import NamedTuple
 
 from safetensors import safe_open
 
 from sentitree.data.splits import SPLITS
 from sentitree.experiment import stages
-from sentitree.experiment.speed import Slowness
+from sentitree.experiment.speed import Slowness, has_bfloat16
 from sentitree.experiment.steps import Step
 from sentitree.settings.models import DrnnSettings, LinearSettings, ModelSettings
+from sentitree.settings.sources import CONTEXT_PREFIX
 from sentitree.store.caches import cache_roots
 from sentitree.store.keys import code_key
 
@@ -42,7 +45,7 @@ _STAGES = {
     "report": (6, 0),
 }
 _PARSING = 15  # the treebank's sentences, as raw text
-_ENCODING, _LARGE_ENCODER = 340, 3  # the treebank through a base encoder in bfloat16; a factor
+_ENCODING = 650  # its sentences, by a base encoder in float32. bfloat16 halves that.
 
 
 class _Model(NamedTuple):
@@ -65,6 +68,19 @@ _MODELS = {
 _PLUG_IN = _Model(1)
 
 
+class _Encoder(NamedTuple):
+    width: int
+    layers: int
+
+    @classmethod
+    def named(cls, vectors: str) -> "_Encoder":
+        """By its name alone, as it may not have been fetched."""
+        return _LARGE if "large" in vectors.lower() else _BASE
+
+
+_BASE, _LARGE = _Encoder(768, 12), _Encoder(1024, 24)
+
+
 class Size(NamedTuple):
     """Each split's nodes, as a share of the treebank's training nodes."""
 
@@ -73,7 +89,7 @@ class Size(NamedTuple):
     test: float
 
     @classmethod
-    def of_nodes(cls, nodes: dict[str, Any]) -> "Size":
+    def of_nodes(cls, nodes: Mapping[str, float]) -> "Size":
         return cls(*(nodes.get(split, 0) / _TREEBANK_NODES["train"] for split in SPLITS))
 
 
@@ -104,7 +120,7 @@ def _corpus_size(corpus: Step) -> Size:
     return Size.of_nodes({"train": nodes, "dev": nodes / 4, "test": nodes / 4})
 
 
-def _unpacked_bytes(file: Any) -> float:
+def _unpacked_bytes(file: Path) -> float:
     return file.stat().st_size * (_COMPRESSION if file.suffix.lower() in _PACKED else 1)
 
 
@@ -112,10 +128,12 @@ def is_known(settings: ModelSettings) -> bool:
     return isinstance(settings, DrnnSettings | LinearSettings) or settings.model in _MODELS
 
 
-def epoch_seconds(settings: ModelSettings, size: Size, slow: Slowness) -> float:
+def epoch_seconds(settings: ModelSettings, vectors: str, size: Size, slow: Slowness) -> float:
     """Of training alone, as a run's history gives them."""
     if isinstance(settings, DrnnSettings):
         h, upper, dimensions = settings.width, settings.depth - 1, settings.vector_dimensions
+        if vectors.startswith(CONTEXT_PREFIX):
+            dimensions = _Encoder.named(vectors).width
         weights = dimensions * h * (2 if upper else 1) / 3 + h * h * (2 * upper or 0.5)
         plain, products = 0.1 + 0.1 * settings.depth, _SECONDS_A_WEIGHT * weights
     elif isinstance(settings, LinearSettings):
@@ -153,10 +171,12 @@ def step_seconds(step: Step, size: Size, slow: Slowness) -> float:
     seconds = stage_seconds(step.stage, size, slow)
     if step.stage is stages.BINARIZE and step.arguments["parser"]:
         seconds += _PARSING * sum(size) * slow.plain
-    if step.stage is stages.ENCODE:  # until it is fetched, only its name tells an encoder's size
+    if step.stage is stages.ENCODE:
+        encoder = _Encoder.named(step.label)
+        weights = encoder.layers / _BASE.layers * (encoder.width / _BASE.width) ** 2
+        halved = step.arguments["settings"].precision != "float32" and has_bfloat16()
         share = sum(size) / sum(Size.of_nodes(_TREEBANK_NODES))
-        factor = _LARGE_ENCODER if "large" in step.label else 1
-        seconds += _ENCODING * factor * share * slow.products
+        seconds += _ENCODING * weights * share * slow.products / (2 if halved else 1)
     if step.stage is stages.PARSER:
         settings, file = step.arguments["settings"], step.arguments["train"]
         corpus = next((needed for needed in step.needs if needed.path == file.parent), None)

@@ -51,10 +51,10 @@ class Outlook:
         first_steps = set(plan.steps.by_key.values())
         is_whole, is_chosen = plan.unfold(), plan.winners.output.exists()
         if not is_chosen:
-            first_seeds = self._run_times()
+            first_seeds = RunTimes(plan, self._size, slow)
             for contest in plan.contests:
                 plan.assume_winner(contest, _likeliest(contest, first_seeds))
-        self.times = self._run_times()
+        self.times = RunTimes(plan, self._size, slow)
 
         parser = list(map(self._job, filter(None, [plan.parser_at_hand()])))
         first_choice = self._job(plan.winners)
@@ -77,11 +77,6 @@ class Outlook:
     def add_compiling(self, cores: int) -> None:
         for run in self._runs_left[:cores]:
             run.seconds += costs.COMPILING * self._slow.plain
-
-    def _run_times(self) -> RunTimes:
-        plan = self._plan
-        runs = (step for step in plan.steps.by_key.values() if step.stage is stages.TRAIN)
-        return RunTimes(runs, plan.committed.folder, self._size, self._slow)
 
     def _job(self, step: Step) -> Job:
         if step in self._known:

@@ -1,14 +1,15 @@
 """How long a run will take, by the runs that are known: those done here, and those on record."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable
 from contextlib import suppress
 from pathlib import Path
 from statistics import mean, median
 from typing import NamedTuple
 
 from sentitree.errors import InputError
-from sentitree.experiment import costs
+from sentitree.experiment import costs, stages
+from sentitree.experiment.plan import Plan
 from sentitree.experiment.speed import Slowness
 from sentitree.experiment.steps import Step
 from sentitree.settings.models import ModelSettings
@@ -43,17 +44,15 @@ class _Ratios:
 
 
 class RunTimes:
-    def __init__(
-        self, runs: Iterable[Step], records: Path, size: costs.Size, slow: Slowness
-    ) -> None:
-        self._size, self._slow = size, slow
+    def __init__(self, plan: Plan, size: costs.Size, slow: Slowness) -> None:
+        self._vectors, self._size, self._slow = plan.inputs.vectors_name, size, slow
         self._here, self._on_record = _Ratios(), _Ratios()
         self._epochs: dict[ModelSettings, list[int]] = defaultdict(list)
         self.past: dict[ModelSettings, PastRun] = {}
         self.finished = self.recorded = 0
-        for run in runs:
+        for run in (step for step in plan.steps.by_key.values() if step.stage is stages.TRAIN):
             settings = run.arguments["settings"]
-            done, recorded = _finished(run), _recorded(run, records)
+            done, recorded = _finished(run), _recorded(run, plan.committed.folder)
             for past, ratios in ((recorded, self._on_record), (done, self._here)):
                 if past:
                     self.past[settings] = past
@@ -86,7 +85,7 @@ class RunTimes:
         return ratio * self._expected(settings)
 
     def _expected(self, settings: ModelSettings) -> float:
-        return costs.epoch_seconds(settings, self._size, self._slow)
+        return costs.epoch_seconds(settings, self._vectors, self._size, self._slow)
 
 
 def _groups(settings: ModelSettings) -> tuple[Hashable, Hashable]:

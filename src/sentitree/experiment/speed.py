@@ -8,6 +8,7 @@ import subprocess
 import sys
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import NamedTuple
 
 # What the probes take on the machine whose seconds costs.py gives.
@@ -27,6 +28,12 @@ def available_cores() -> int:
     from snakemake.utils import available_cpu_count
 
     return available_cpu_count()
+
+
+def has_bfloat16() -> bool:
+    """Where Linux says so."""
+    description = Path("/proc/cpuinfo")
+    return description.exists() and "bf16" in description.read_text()
 
 
 def probe() -> Slowness:
