@@ -8,6 +8,7 @@ from types import SimpleNamespace
 import pytest
 
 from sentitree.experiment import costs, speed, stages, status
+from sentitree.experiment.costs import is_compiled
 from sentitree.experiment.jobs import lock_pipeline
 from sentitree.experiment.outlook import Job, Outlook, seconds_on
 from sentitree.experiment.plan import Plan
@@ -109,6 +110,13 @@ def test_a_fault_in_the_estimate_does_not_stop_the_pipeline(project, monkeypatch
         monkeypatch.setattr(status, "probe", lambda: 1 / 0)
         status.announce({}, workflow)
     assert capsys.readouterr().err == ""
+
+
+def test_compiling_is_expected_only_without_a_cache(project, monkeypatch):
+    project.build(report=False)
+    assert is_compiled()
+    monkeypatch.setattr(costs, "cache_roots", lambda chosen: [project / "no cache"])
+    assert not is_compiled()
 
 
 def test_the_probe_measures_both_kinds_of_work():

@@ -4,6 +4,7 @@ Seconds are processor time on the treebank, on the machine that speed.py compare
 its cores at work. Finished runs correct them; see run_times.py.
 """
 
+import hashlib
 import os
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,9 +19,9 @@ from sentitree.experiment.steps import Step
 from sentitree.settings.models import DrnnSettings, LinearSettings, ModelSettings
 from sentitree.settings.sources import CONTEXT_PREFIX
 from sentitree.store.caches import cache_roots
-from sentitree.store.keys import code_key
+from sentitree.store.keys import PACKAGE, code_key
 
-START = 1.5  # of a job, until its data and compiled code are loaded
+START = 1.8  # of a job, until its data and compiled code are loaded, with Snakemake's share
 COMPILING = 20  # on a new machine, in each job that starts before the first has done it
 PUBLISHING = 2.5
 
@@ -42,7 +43,7 @@ _STAGES = {
     "analyses": (0.5, 2),
     "parser-table": (1, 2),
     "collect": (0.5, 1),
-    "report": (6, 0),
+    "report": (5, 0),
 }
 _PARSING = 15  # the treebank's sentences, as raw text
 _ENCODING = 650  # its sentences, by a base encoder in float32. bfloat16 halves that.
@@ -171,7 +172,7 @@ def step_seconds(step: Step, size: Size, slow: Slowness) -> float:
     seconds = stage_seconds(step.stage, size, slow)
     if step.stage is stages.BINARIZE and step.arguments["parser"]:
         seconds += _PARSING * sum(size) * slow.plain
-    if step.stage is stages.ENCODE:
+    if step.stage.verb == "encode":
         encoder = _Encoder.named(step.label)
         weights = encoder.layers / _BASE.layers * (encoder.width / _BASE.width) ** 2
         halved = step.arguments["settings"].precision != "float32" and has_bfloat16()
@@ -188,6 +189,7 @@ def step_seconds(step: Step, size: Size, slow: Slowness) -> float:
 
 
 def is_compiled() -> bool:
-    """Whether the cache holds machine code of today's kernel."""
-    code = f"*/*/{code_key('sentitree.engine.passes')}/*/*.nbi"
+    """Whether the cache holds machine code of today's kernel. numba keeps it by source folder."""
+    place = hashlib.sha1(str(PACKAGE / "engine").encode()).hexdigest()
+    code = f"*/*/{code_key('sentitree.engine.passes')}/engine_{place}/*.nbi"
     return any(any(root.glob(code)) for root in cache_roots(os.environ.get("NUMBA_CACHE_DIR")))
