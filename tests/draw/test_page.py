@@ -123,6 +123,20 @@ def test_a_long_text_comes_by_sentences_with_trees_on_request(visit, predicted):
     assert figure.locator(".word").count() == 5 + 18 * 19
 
 
+def test_a_run_on_comes_in_the_pieces_that_were_scored(visit, store, run, tmp_path):
+    text = " and ".join(["the film is very fine"] * 20)
+    run("predict", store.model, "--html", tmp_path / "page.html", stdin=text)
+    pieces = open_row(visit(tmp_path / "page.html"), 1).locator(".sentence p").all_text_contents()
+    assert len(pieces) > 2 and " ".join(pieces) == text
+
+
+def test_one_tree_over_several_sentences_is_split_at_their_stops(visit, store, run, tmp_path):
+    tree = "(_ (_ (_ fine) (_ (_ !) (_ ''))) (_ (_ (_ very) (_ thin)) (_ .)))"
+    run("predict", store.model, "--html", tmp_path / "page.html", stdin=tree)
+    figure = open_row(visit(tmp_path / "page.html"), 1)
+    assert figure.locator(".sentence p").all_text_contents() == ["fine!”", "very thin."]
+
+
 def test_right_to_left_text_starts_at_the_right(visit, predicted):
     page = visit(predicted[0])
     for name, direction in (("r1", "ltr"), ("r3", "rtl")):

@@ -35,9 +35,18 @@ class PredictionsPage:
             )
         )
 
-    def add(self, name: str, text: str | None, tree: Tree, probabilities: Floats) -> None:
-        """`text` is None where the user gave only the tree."""
+    def add(
+        self,
+        name: str,
+        text: str | None,
+        tree: Tree,
+        probabilities: Floats,
+        roots: Sequence[int] = (),
+    ) -> None:
+        """`text` is None where the user gave only the tree. `roots` are the sentences' nodes."""
         data = tree_data(tree, probabilities, text)
+        if len(roots) > 1:
+            data["sentences"] = list(roots)
         root, label = probabilities[-1].tolist(), int(probabilities[-1].argmax())
         sides = self._sides
         of_side = sum(p for p, side in zip(root, sides, strict=True) if side == sides[label])

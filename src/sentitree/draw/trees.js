@@ -219,7 +219,8 @@
   // Fills a `.sentitree` figure that is already in the page.
   function drawFigure(figure, data, text, styles) {
     const tree = readTree(data, text, styles);
-    const sentences = cut(tree.root, (node) => joinsSentences(tree, node));
+    const scored = new Set(data.sentences); // where the model read them one by one
+    const sentences = cut(tree.root, (node) => (scored.size ? !scored.has(node.index) : joinsSentences(tree, node)));
     const isShort = sentences.length === 1 && tree.root.words <= WORDS_DRAWN_UNASKED;
     figure.replaceChildren();
     for (const sentence of sentences) {

@@ -107,7 +107,9 @@ def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writ
             if scored is None:
                 page.add_unlabelled(name, row.text)
             else:
-                page.add(name, None if row.tree else row.text, scored.tree, scored.probabilities)
+                page.add(
+                    name, scored.text, scored.tree, scored.probabilities, scored.sentence_roots
+                )
 
         yield write
         page.finish()
