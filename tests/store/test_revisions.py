@@ -105,7 +105,7 @@ def test_a_refactoring_keeps_every_key_and_an_equation_changes_its_models(checko
     [
         ("drnn", "models/drnn.py", "np.float32(1 - self.settings.dropout)", "np.float32(1)"),
         ("h1L", "models/linear.py", "0.01 * rng.standard_normal", "0.011 * rng.standard_normal"),
-        ("rnn", "engine/passes.py", "(grad[n, j] + penalty", "(grad[n, j] - penalty"),
+        ("rnn", "engine/row_code.py", "fsub(value, builder.fdiv", "fadd(value, builder.fdiv"),
     ],
     ids=["the dropout scale at test time", "initial weights", "a sign in AdaGrad"],
 )

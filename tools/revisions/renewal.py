@@ -3,6 +3,7 @@
 import contextlib
 import io
 import json
+import pkgutil
 import tempfile
 from collections.abc import Collection, Iterator
 from pathlib import Path
@@ -10,8 +11,8 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
+import sentitree.settings
 from sentitree.errors import InputError
-from sentitree.settings import params  # noqa: F401 (defines every class of settings)
 from sentitree.settings.base import Section
 from sentitree.store.files import atomic_file
 from sentitree.store.keys import key_of
@@ -76,6 +77,8 @@ def renew(by_hand: Collection[str] = ()) -> Iterator[str]:
 
 def _renewed_settings(locked: dict[str, Any]) -> dict[str, Any]:
     """For each class, the settings that it began with, and the first default of each later one."""
+    for module in pkgutil.iter_modules(sentitree.settings.__path__, "sentitree.settings."):
+        pkgutil.resolve_name(module.name)  # so that every class is defined
     sections = {section.__name__: section for section in _subclasses(Section)}
     if gone := sorted(name for name in locked if name not in sections and locked[name]["added"]):
         raise InputError(f"{LOCK} has settings of {gone[0]}, which is gone; rename them there")

@@ -29,6 +29,7 @@ class _LeavesAtHand:
     dimension: int
     leaves: LeafVectors
     digest: str = ""
+    encoded_in: str = ""
 
     def of_leaves(self, trees: Treebank) -> LeafVectors:
         return self.leaves
