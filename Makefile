@@ -7,13 +7,17 @@ CORES ?= 8
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 
-.PHONY: demo quick contextual large all tables lock test test-browser test-latex lint bench setup
+.PHONY: demo quick contextual large all folds two-class tables lock test test-browser test-latex lint bench setup
 
 demo quick contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
 
 all: $(INSTALLED)
 	.venv/bin/snakemake --cores $(CORES) all
+
+# Runs that have a record are not trained again.
+folds two-class: $(INSTALLED)
+	.venv/bin/snakemake all --cores $(CORES) --config records=reuse also_train=$(subst -,_,$@)
 
 # Each study that has records, from those records.
 tables: $(INSTALLED)

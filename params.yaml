@@ -81,6 +81,15 @@ recipe:
     - {name: without root weight, change: {root_weight: 1}}
     - {name: tuned vectors in place of root weight, change: {root_weight: 1, vector_step: 0.003}}
 
+# Models to train again at their chosen settings; see docs/study.md. `all` leaves both out, and
+# `--config also_train=folds` or `also_train=two_class` adds one.
+folds:
+  models: null # every model
+  seeds: 3
+two_class:
+  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
+  seeds: 3
+
 parser:
   trees: null # null is the treebank's training trees; name a tree file for another language
 

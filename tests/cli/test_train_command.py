@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 import torch
-from support import sentitree
+from support import STORED_MODEL, invoke, sentitree
 
 from sentitree.data.demo import write_demo_corpus
 from sentitree.errors import InputError
@@ -103,3 +103,18 @@ def test_the_function_trains_what_the_command_trains(corpus, run, tmp_path):
     assert first == second
     with pytest.raises(ValueError, match="did you mean width"):
         train_in_python(files["train"], tmp_path / "c", widht=8)
+
+
+def test_the_binary_task_trains_and_evaluates_on_the_sentences_that_are_not_neutral(
+    corpus, tmp_path
+):
+    files = [f"--{name}={corpus / name}.txt" for name in ("train", "dev", "test", "vectors")]
+    options = ["--task", "binary", "--depth", 1, "--width", 8, "--epochs", 3, "--set", "step=0.1"]
+    scores = json.loads(invoke("train", *files, *options, "-o", tmp_path / "model").stdout)
+    asked = "evaluate", tmp_path / "model", corpus / "test.txt", "--json", "--task", "binary"
+    found = json.loads(invoke(*asked).stdout)
+    lines = (corpus / "test.txt").read_text().splitlines()
+    assert found["rows"] == sum(not line.startswith("(2") for line in lines) < len(lines)
+    assert scores["test"].items() <= found.items()
+    with pytest.raises(InputError, match="a model that was trained with it"):
+        invoke(asked[0], STORED_MODEL, *asked[2:])

@@ -19,7 +19,7 @@ from sentitree.data.trees import SENTIMENT_CLASSES
 from sentitree.experiment.collecting import collect_records
 from sentitree.experiment.grid import Contest
 from sentitree.models.base import Model
-from sentitree.report.results import STUDY, Entry, OwnClaim, Results
+from sentitree.report.results import STUDY, Entry, OwnClaim, Rerun, Results
 from sentitree.report.study import Study
 from sentitree.settings.registry import model_settings
 from sentitree.store.folders import write_folder
@@ -147,7 +147,10 @@ def whole_grid(folder, seconds=1.5):
     grid.baseline("rntn")
     grid.baseline("treelstm")
     grid.add("recipe", "best", grid.point("drnn", word_dropout=0.3, **seeds))
+    again = [("folds", grid.folder / "trees")] * 4 + [("two_class", grid.folder / "trees")]
+    points = tuple((place, 0, grid.entries[place].candidates[0]) for place in (0, 1))
     return grid.study(
+        reruns=tuple(Rerun(kind, trees, points) for kind, trees in again),
         ablations=(("no word dropout", grid.point("drnn")),),
         analysed=analysed,
         analyses=grid.analyses(),

@@ -57,7 +57,7 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
     docs = (REPOSITORY / "docs/results.md").read_text(encoding="utf-8")
     named = set(re.findall(r"`(\w+\.(?:csv|png|json|html|md))`", docs))
     named -= {"card.html", "scores.csv", "classes.csv"}  # of the user's own data alone
-    named -= {"contextual.csv", "contextual_claims.csv"}  # of the third study
+    named -= {"contextual.csv", "contextual_claims.csv", "sources.csv"}  # of other studies
     files = {name.rpartition("/")[2] for name in files_of(report)}
     twins = {name.replace(".csv", other) for name in named for other in (".tex", ".md")}
     assert files == named | twins | {name.replace(".png", ".pdf") for name in named}

@@ -197,3 +197,30 @@ def test_the_published_figures_equal_an_independent_transcription():
     for row in read("drnn_neighbors"):
         phrases = published.NEIGHBORS[row["query"], int(row["layer"])]
         assert phrases[int(row["rank"]) - 1] == row["phrase"]
+
+
+def test_a_claim_against_a_failed_or_a_weak_baseline_says_so(tmp_path):
+    grid = Grid(tmp_path, random_splits(400))
+    grid.net(4, 174, {"skill": 1})
+    grid.baseline("paragraph-vectors", skill=0)
+    grid.baseline("dcnn", skill=0.2)
+    grid.baseline("rntn", skill=0.7)
+    table = rows(grid, "claims", "second")
+    failed, weak, sound = (table[name] for name in ("Paragraph Vectors", "DCNN", "RNTN"))
+    assert failed["low"] > 0 and (failed["verdict"], failed["small"]) == ("undecided", False)
+    assert any("not 5 points above the commonest class" in note for note in failed["note"])
+    short = Decimal("48.5") - weak["second_accuracy"]
+    assert f"our DCNN is {short} points short of its published figure" in weak["note"]
+    assert weak["verdict"] == sound["verdict"] == "holds"
+    assert not any("short of" in note or "failed" in note for note in sound["note"])
+    assert "failed" in rows(grid, "drnn_comparison", "model")["Paragraph Vectors"]["note"][1]
+
+
+def test_the_papers_protocol_takes_the_one_run_that_is_best_on_dev(grid):
+    points = [grid.point("drnn", depth=4, width=174, seeds=3, dropout=rate) for rate in (0, 0.1)]
+    grid.add("drnn", "4×174", *points)
+    dev, test = (np.ravel([root_accuracies(grid, p, s) for p in points]) for s in ("dev", "test"))
+    row, best = rows(grid, "protocol", "name")["4×174"], np.argmax(dev)
+    assert (row["runs"], row["best_run_test"]) == (6, close_to(test[best]))
+    assert row["selection"] == row["best_run_test"] - row["mean_test"]
+    assert row["distance"] == close_to(49.8 - np.mean(test[:3]))

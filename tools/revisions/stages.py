@@ -19,6 +19,7 @@ from sentitree.data.download import download_file, download_treebank
 from sentitree.data.splits import binarize_corpus, load_splits, save_splits
 from sentitree.data.treebank import Floats, Treebank
 from sentitree.data.trees import SENTIMENT_CLASSES
+from sentitree.data.variations import build_fold, build_two_classes
 from sentitree.models.base import Arrays, Model
 from sentitree.parser.datasets import build_splits
 from sentitree.parser.training import build_parser
@@ -74,6 +75,13 @@ def corpus(work: Path) -> Numbers:
         inputs.write_corpus(folder)["test"].write_text(_ODD_TREES, encoding="utf-8")
     binarize_corpus(work / "corpus", work / "trees")
     return _splits(work / "trees")
+
+
+def variations(work: Path) -> Numbers:
+    trees = _stored_trees(work)
+    build_fold(trees, 2, work / "fold")
+    build_two_classes(trees, work / "two")
+    return named("fold", _splits(work / "fold")) | named("two classes", _splits(work / "two"))
 
 
 def tree_files(work: Path) -> Numbers:
@@ -213,6 +221,7 @@ PROBES: dict[str, Callable[[Path], Numbers]] = {
         download,
         demo,
         corpus,
+        variations,
         tree_files,
         text_files,
         parser,

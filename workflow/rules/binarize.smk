@@ -51,3 +51,43 @@ rule binarize_trees:
         "sentitree stage binarize --train {params.train:q} --dev {params.dev:q}"
         " --test {params.test:q} --parser {input.parser:q} --settings {params.settings:q}"
         " -o {output:q} 2>&1 | tee {log:q} >&2"
+
+
+rule deal_fold:
+    input:
+        trees=needs("trees"),
+    output:
+        stored("trees"),
+    log:
+        LOG,
+    wildcard_constraints:
+        key=keys_of(stages.FOLD),
+    conda:
+        ENVIRONMENT
+    params:
+        label=label,
+        fold=given("fold"),
+    message:
+        "Making {params.label}"
+    shell:
+        "sentitree stage fold --trees {input.trees:q} --fold {params.fold} -o {output:q}"
+        " 2>&1 | tee {log:q} >&2"
+
+
+rule make_two_classes:
+    input:
+        trees=needs("trees"),
+    output:
+        stored("trees"),
+    log:
+        LOG,
+    wildcard_constraints:
+        key=keys_of(stages.TWO_CLASS),
+    conda:
+        ENVIRONMENT
+    params:
+        label=label,
+    message:
+        "Making {params.label}"
+    shell:
+        "sentitree stage two-class --trees {input.trees:q} -o {output:q} 2>&1 | tee {log:q} >&2"

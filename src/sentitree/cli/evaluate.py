@@ -12,6 +12,7 @@ from sentitree.cli.options import (
     NoHeader,
     ParserFolder,
     Plugins,
+    Task,
     TextColumn,
     file_settings,
 )
@@ -23,6 +24,7 @@ def evaluate(
     file: Annotated[Path, typer.Argument(help="Trees, or rows of text and label.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     html: Annotated[Path | None, typer.Option(help="Write the scores as a page.")] = None,
+    task: Task = "fine",
     file_format: Format = None,
     no_header: NoHeader = False,
     text_column: TextColumn = None,
@@ -37,7 +39,7 @@ def evaluate(
     from sentitree.cli.printing import print_text
     from sentitree.predict.evaluation import evaluate_rows
     from sentitree.predict.scoring import RowScorer
-    from sentitree.reading.labelled import read_labelled_rows
+    from sentitree.reading.labelled import read_labelled_rows, read_two_class_rows
     from sentitree.store.files import display_name
     from sentitree.store.outputs import is_standard_output, open_output, refuse_to_overwrite
 
@@ -46,7 +48,10 @@ def evaluate(
     refuse_to_overwrite([file], filter(None, [html]))
     scorer, source = RowScorer(model, parser, plugins or ()), display_name(file)
     settings = file_settings(file_format, no_header, text_column, label_column, encoding)
-    rows = read_labelled_rows(file, settings, scorer.classes)
+    if task == "binary":
+        rows = read_two_class_rows(file, settings, scorer.classes)
+    else:
+        rows = read_labelled_rows(file, settings, scorer.classes)
     title = f"{model.resolve().name} on {display_name(Path(file.name))}"
     scores, card = evaluate_rows(scorer, rows, source, title)
     if html:

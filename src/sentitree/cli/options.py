@@ -13,6 +13,10 @@ Classes = Annotated[
     str | None,
     typer.Option(help="The labels of tree files, with commas between. [default: 0,1,2,3,4]"),
 ]
+Task = Annotated[
+    Literal["fine", "binary"],
+    typer.Option(help="binary makes two classes of 0 to 4, and leaves neutral sentences out."),
+]
 Format = Annotated[
     Literal["lines", "table", "trees", "jsonl", "fasttext"] | None,
     typer.Option("--format", help="What the input is. [default: by its name, else lines]"),

@@ -22,6 +22,8 @@ VERBS = {
     "parser": "Train the parser.",
     "corpus": "Store the splits of the treebank or the demo.",
     "binarize": "Store your files as splits of binary trees.",
+    "fold": "Store one fold of a set of trees.",
+    "two-class": "Store the two-class task of a set of trees.",
     "subset": "Store the vectors of the trees' words.",
     "encode": "Store an encoder's states of the trees' words.",
     "train": "Train one run.",

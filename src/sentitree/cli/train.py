@@ -13,6 +13,7 @@ from sentitree.cli.options import (
     NoHeader,
     ParserFolder,
     Plugins,
+    Task,
     TextColumn,
 )
 from sentitree.errors import InputError
@@ -40,6 +41,7 @@ def train(
         list[str] | None, typer.Option("--set", metavar="KEY=VALUE", help="Any other setting.")
     ] = None,
     classes: Classes = None,
+    task: Task = "fine",
     file_format: Format = None,
     no_header: NoHeader = False,
     text_column: TextColumn = None,
@@ -64,6 +66,7 @@ def train(
         "dev": dev and str(dev),
         "test": test and str(test),
         "classes": None if classes is None else classes.split(","),
+        "task": task,
         "format": file_format,
         "no_header": no_header,
         "text_column": text_column,

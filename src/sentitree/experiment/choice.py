@@ -6,26 +6,27 @@ from pathlib import Path
 from sentitree.store.files import write_json
 from sentitree.store.folders import Folder, write_folder
 from sentitree.store.records import is_record, key_in
-from sentitree.training.metrics import Scores
+from sentitree.training.metrics import Scores, mean_on_dev
 from sentitree.training.records import RunRecord
 
 _KIND, _FILE = "choice", "choice.json"
 
 
-def choose_on_dev(groups: Sequence[Sequence[tuple[Path, str]]], output: Path) -> None:
-    """A group lists runs, each with the measure that it is judged on. Ties go to the first."""
-    scored = [
-        {
-            place: (key_in(run), dev["all" if dev[measure] is None else measure] or 0.0)
-            for place, (run, measure) in enumerate(group)
-            if (dev := _scores(run).get("dev"))
-        }
-        for group in groups
-    ]
-    winners = [max(group, key=lambda i: group[i][1], default=None) for group in scored]
-    scores = dict(pair for group in scored for pair in group.values())
+def choose_on_dev(groups: Sequence[Sequence[tuple[Sequence[Path], str]]], output: Path) -> None:
+    """Rank each group's candidates: the seeds of one setting, and the measure to judge them on.
+
+    Ties go to the first.
+    """
+    rankings, scores = [], {}
+    for group in groups:
+        means = {}
+        for place, (runs, measure) in enumerate(group):
+            mean = mean_on_dev(list(map(_scores, runs)), measure)
+            if mean is not None:
+                means[place] = scores[key_in(runs[0])] = mean
+        rankings.append(sorted(means, key=means.__getitem__, reverse=True))
     with write_folder(output, _KIND) as folder:
-        write_json(folder / _FILE, {"winners": winners, "dev_scores": scores})
+        write_json(folder / _FILE, {"rankings": rankings, "dev_scores": scores})
 
 
 def _scores(run: Path) -> dict[str, Scores]:
@@ -34,9 +35,13 @@ def _scores(run: Path) -> dict[str, Scores]:
     return Folder(run, "model").json("model.json")["scores"]
 
 
+def read_rankings(path: Path) -> list[list[int]]:
+    """Each group's candidates, the best first, without those whose runs all diverged at once."""
+    return Folder(path, _KIND).json(_FILE)["rankings"]
+
+
 def read_choice(path: Path) -> list[int | None]:
-    """Each group's winner; None where all of its runs diverged at once."""
-    return Folder(path, _KIND).json(_FILE)["winners"]
+    return [next(iter(ranking), None) for ranking in read_rankings(path)]
 
 
 def read_scores(path: Path) -> dict[str, float]:

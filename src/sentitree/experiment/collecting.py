@@ -3,7 +3,7 @@
 import shutil
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +15,16 @@ from sentitree.analysis.records import KIND, ExamplesRecord
 from sentitree.data.splits import load_splits
 from sentitree.experiment.steps import Step
 from sentitree.progress import note
-from sentitree.report.results import RECORDS, RECORDS_KIND, SETTINGS, STUDY, Point, Results
+from sentitree.report.results import (
+    RECORDS,
+    RECORDS_KIND,
+    SETTINGS,
+    STUDY,
+    Entry,
+    Point,
+    Rerun,
+    Results,
+)
 from sentitree.store.folders import Folder, write_folder
 from sentitree.store.records import SUFFIX, Record, is_record
 from sentitree.training.records import DataRecord, EnsembleRecord, RunRecord
@@ -26,7 +35,8 @@ def collect_records(
     results: Results, settings: dict[str, Any], output: Path, plugins: Sequence[Path] = ()
 ) -> None:
     """Store a record of each part of `results`, and the same `results` in terms of those."""
-    splits = cache(lambda: load_splits(results.trees))
+    splits_in = cache(load_splits)
+    splits = partial(splits_in, results.trees)
     with write_folder(output, RECORDS_KIND) as folder:
         (folder / RECORDS).mkdir()
 
@@ -37,13 +47,23 @@ def collect_records(
             return Path(RECORDS, source.name)
 
         @cache
-        def run(path: Path) -> Path:
-            return keep(
-                path if is_record(path) else RunRecord.of(StoredModel(path, plugins), splits())
-            )
+        def run(path: Path, trees: Path) -> Path:
+            if is_record(path):
+                return keep(path)
+            return keep(RunRecord.of(StoredModel(path, plugins), splits_in(trees)))
 
-        def point(runs: Point) -> Point:
-            return tuple(map(run, runs))
+        def point(runs: Point, trees: Path = results.trees) -> Point:
+            return tuple(run(path, trees) for path in runs)
+
+        def entry(given: Entry) -> Entry:
+            return replace(given, candidates=tuple(map(point, given.candidates)))
+
+        def data(trees: Path) -> Path:
+            return keep(trees if is_record(trees) else DataRecord.of(trees.name, splits_in(trees)))
+
+        def rerun(given: Rerun) -> Rerun:
+            points = tuple((i, j, point(runs, given.trees)) for i, j, runs in given.points)
+            return Rerun(given.kind, data(given.trees), points)
 
         def analysis(path: Path | None) -> Path | None:
             if path is None or is_record(path):
@@ -64,16 +84,15 @@ def collect_records(
             card = CardRecord.of(StoredModel(results.card), splits())
         collected = replace(
             results,
-            trees=keep(trees if is_record(trees) else DataRecord.of(trees.name, splits())),
-            entries=tuple(
-                replace(entry, candidates=tuple(map(point, entry.candidates)))
-                for entry in results.entries
-            ),
+            trees=data(trees),
+            entries=tuple(map(entry, results.entries)),
+            on_other_vectors=tuple((name, entry(own)) for name, own in results.on_other_vectors),
+            reruns=tuple(map(rerun, results.reruns)),
             ablations=tuple((name, point(runs)) for name, runs in results.ablations),
             ensemble=keep(together) if together else None,
-            analysed=results.analysed and run(results.analysed),
+            analysed=results.analysed and run(results.analysed, trees),
             analyses=analysis(results.analyses),
-            exported=results.exported and run(results.exported),
+            exported=results.exported and run(results.exported, trees),
             examples=keep(shown) if shown else None,
             card=keep(card) if card else None,
             parser_table=analysis(results.parser_table),

@@ -37,6 +37,8 @@ _PARSER_EPOCH = 18  # at a width of 128
 _STAGES = {
     "corpus": (0, 1.5),
     "binarize": (0, 2),
+    "fold": (0, 2),
+    "two-class": (0, 2),
     "subset": (1, 1),
     "encode": (8, 12),
     "choose": (0, 0),
@@ -102,6 +104,8 @@ def data_size(trees: Step) -> Size:
             with safe_open(file, "numpy") as arrays:
                 (nodes[file.stem],) = arrays.get_slice("left").get_shape()
         return Size.of_nodes(nodes)
+    if trees.stage is stages.TWO_CLASS:
+        return data_size(trees.needs[0])
     if trees.stage is stages.CORPUS:
         return _corpus_size(trees.needs[0])
     per_node = _BYTES_A_NODE_OF_TEXT if trees.arguments["parser"] else _BYTES_A_NODE_OF_TREES

@@ -2,17 +2,28 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import product
 from typing import Any, get_args
 
 from sentitree.errors import InputError
 from sentitree.limits import MAX_GRID_RUNS
-from sentitree.report.results import Family, OwnClaim
-from sentitree.settings.claims import comparison_in
+from sentitree.report.results import Family
 from sentitree.settings.loading import PARAMS
-from sentitree.settings.models import DrnnSettings, LinearSettings, LinearVariant, ModelSettings
-from sentitree.settings.params import DrnnGrid, Params, Sweep
+from sentitree.settings.models import (
+    DrnnSettings,
+    LinearSettings,
+    LinearVariant,
+    ModelSettings,
+    PretrainedSettings,
+)
+from sentitree.settings.params import (
+    Baselines,
+    DrnnGrid,
+    LinearGrid,
+    Params,
+    Sweep,
+)
 from sentitree.settings.registry import Models, model_settings
 from sentitree.settings.sources import CONTEXT_PREFIX, HUB_PREFIX
 
@@ -28,13 +39,16 @@ _CONTEXTUAL_TITLES = {
 
 @dataclass(frozen=True)
 class Contest:
-    """Candidates that train with one seed. The best on dev then gets the other seeds."""
+    """Candidates train with one seed, finalists with `choosing_seeds`, and the winner with all."""
 
     family: Family
     name: str
     candidates: tuple[ModelSettings, ...]
     seeds: int
     also_seeded: tuple[ModelSettings, ...] = ()  # these get all seeds, whether or not they win
+    choosing_seeds: int = 1
+    finalists: int | None = None  # the best at their first seed; None is all candidates
+    source: int = 0  # among the sources of vectors
 
     @property
     def title(self) -> str:
@@ -44,64 +58,64 @@ class Contest:
             return self.candidates[0].title or self.name
         return f"{self.name} (our recipe)" if self.family == "recipe" else self.name
 
-    def runs_of(self, candidate: ModelSettings, *, won: bool) -> list[ModelSettings]:
-        seeded = won or len(self.candidates) == 1 or candidate in self.also_seeded
-        seeds = range(candidate.seed, candidate.seed + (self.seeds if seeded else 1))
-        return [candidate.model_copy(update={"seed": seed}) for seed in seeds]
+    @property
+    def final_seeds(self) -> int:
+        return min(self.choosing_seeds, self.seeds)
+
+    @property
+    def has_heats(self) -> bool:
+        """Whether the finalists have to be chosen first."""
+        return self.final_seeds > 1 and len(self.candidates) > (self.finalists or math.inf)
+
+    def runs_of(
+        self, candidate: ModelSettings, *, won: bool, is_finalist: bool = False
+    ) -> list[ModelSettings]:
+        if won or len(self.candidates) == 1 or candidate in self.also_seeded:
+            return seeded(candidate, self.seeds)
+        return seeded(candidate, self.final_seeds if is_finalist or not self.has_heats else 1)
+
+
+def seeded(settings: ModelSettings, count: int) -> list[ModelSettings]:
+    return [settings.model_copy(update={"seed": settings.seed + n}) for n in range(count)]
 
 
 def contests(params: Params, models: Models) -> list[Contest]:
-    _refuse_past_the_limit(_count_runs(params))
+    refuse_past_the_limit(_count_runs(params))
     found = list(_drnn(params.drnn)) if params.drnn else []
     if linear := params.linear:
         shared = linear.model_dump(include=set(LinearSettings.model_fields), exclude_unset=True)
-        found += _sweeps("linear", "linear.sweeps", linear.sweeps, linear.seeds, shared, models)
+        found += _sweeps("linear", "linear.sweeps", linear.sweeps, linear, shared, models)
     if baselines := params.baselines:
-        found += _sweeps(
-            "baseline", "baselines.models", baselines.models, baselines.seeds, {}, models
-        )
+        found += _sweeps("baseline", "baselines.models", baselines.models, baselines, {}, models)
     if recipe := params.recipe:
         found.append(Contest("recipe", recipe.name, (recipe.settings,), recipe.seeds))
     if study := params.contextual:
         for row, sweep in study.sweeps.items():
-            points = _points(sweep, {}, f"contextual.{row}", models)
-            found.append(Contest("contextual", row, tuple(dict.fromkeys(points)), study.seeds))
-    return found
+            points = tuple(dict.fromkeys(_points(sweep, {}, f"contextual.{row}", models)))
+            choosing = study.choosing_seeds, study.finalists
+            found.append(Contest("contextual", row, points, study.seeds, (), *choosing))
+    reading = [each for each in found if isinstance(each.candidates[0], PretrainedSettings)]
+    others = range(1, len(params.vectors))
+    return found + [replace(each, also_seeded=(), source=n) for n in others for each in reading]
 
 
 def ablations(params: Params) -> Iterator[tuple[str, ModelSettings]]:
     if (recipe := params.recipe) is None:
         return
     for index, ablation in enumerate(recipe.ablations):
-        is_table = params.vectors.startswith((HUB_PREFIX, CONTEXT_PREFIX))
+        is_table = params.vectors[0].startswith((HUB_PREFIX, CONTEXT_PREFIX))
         if set(ablation.change) == {"vector_dimensions"} and not is_table:
             continue  # a vector file is used whole, so this would change nothing
         values = recipe.settings.model_dump() | ablation.change
         place = f"recipe.ablations[{index}].change"
-        yield ablation.name, model_settings("drnn", values, _SOURCE, place)
-
-
-def own_claims(params: Params, grid: list[Contest]) -> Iterator[OwnClaim]:
-    """Each side is a row of the tables, by its name or its title."""
-
-    def plain(name: str) -> str:
-        return name.casefold().replace("×", "x").replace(" ", "")
-
-    rows = {plain(n): i for i, each in enumerate(grid) for n in (each.title, each.name)}
-    for index, sentence in enumerate(params.claims):
-        first, relation, second, measure = comparison_in(sentence)
-        place = f"{_SOURCE}: claims[{index}]"
-        for name in (name for name in (first, second) if plain(name) not in rows):
-            names = ", ".join(contest.name for contest in grid)
-            raise InputError(f"{place}: {name} is not in the grid, which has {names:.400}")
-        if rows[plain(first)] == rows[plain(second)]:
-            raise InputError(f"{place} compares {first} with itself")
-        yield OwnClaim(sentence, rows[plain(first)], relation, rows[plain(second)], measure)
+        yield ablation.name, model_settings(recipe.settings.model, values, _SOURCE, place)
 
 
 def with_defaults(params: Params, models: Models) -> dict[str, Any]:
-    """Every setting, in the form of params.yaml. `records` says only where runs came from."""
-    values = params.model_dump(mode="json", exclude={"records"})
+    """Every setting, in the form of params.yaml, but for two that only say what to train now."""
+    values = params.model_dump(mode="json", exclude={"records", "also_train"})
+    if len(params.vectors) == 1:
+        (values["vectors"],) = params.vectors
     for sweep in (values["baselines"] or {}).get("models", ()):
         first = {name: axis[0] for name, axis in _axes(sweep).items()}
         typed = model_settings(sweep["model"], first, known=models).model_dump(mode="json")
@@ -127,15 +141,16 @@ def _drnn(grid: DrnnGrid) -> Iterator[Contest]:
             rate: DrnnSettings(**shared | {"depth": depth, "width": width, "dropout": rate})
             for rate in sorted(grid.dropout)
         }
-        seeded = tuple(candidates[rate] for rate in candidates if (depth, width, rate) in favoured)
-        yield Contest("drnn", f"{depth}×{width}", tuple(candidates.values()), grid.seeds, seeded)
+        extra = tuple(candidates[rate] for rate in candidates if (depth, width, rate) in favoured)
+        points = tuple(candidates.values())
+        yield Contest("drnn", f"{depth}×{width}", points, grid.seeds, extra, grid.choosing_seeds)
 
 
 def _sweeps(
     family: Family,
     key: str,
     sweeps: list[Sweep],
-    seeds: int,
+    section: LinearGrid | Baselines,
     shared: Mapping[str, Any],
     models: Models,
 ) -> list[Contest]:
@@ -147,7 +162,8 @@ def _sweeps(
             if (settings.model in get_args(LinearVariant)) != (family == "linear"):
                 raise InputError(f"{_SOURCE}: {place}: {settings.model} does not belong in {key}")
             by_model.setdefault(settings.model, {})[settings] = None
-    return [Contest(family, name, tuple(points), seeds) for name, points in by_model.items()]
+    seeds = section.seeds, (), section.choosing_seeds, section.finalists
+    return [Contest(family, name, tuple(points), *seeds) for name, points in by_model.items()]
 
 
 def _points(
@@ -172,17 +188,18 @@ def _count_runs(params: Params) -> int:
     runs = params.recipe.seeds + len(params.recipe.ablations) if params.recipe else 0
     if drnn := params.drnn:
         shapes = len(drnn.shapes or ()) + len(drnn.depth or ()) * len(drnn.width or ())
-        runs += shapes * len(drnn.dropout) + (shapes + len(drnn.also_seeded)) * (drnn.seeds - 1)
+        runs += shapes * len(drnn.dropout) * min(drnn.choosing_seeds, drnn.seeds)
+        runs += (shapes + len(drnn.also_seeded)) * (drnn.seeds - 1)
     groups = [(params.linear.sweeps, params.linear.seeds)] if params.linear else []
     groups += [(params.baselines.models, params.baselines.seeds)] if params.baselines else []
     if study := params.contextual:
         groups.append((list(study.sweeps.values()), study.seeds))
     for sweeps, seeds in groups:
         runs += sum(math.prod(map(len, _axes(sweep).values())) + seeds - 1 for sweep in sweeps)
-    return runs
+    return runs * len(params.vectors)
 
 
-def _refuse_past_the_limit(runs: int) -> None:
+def refuse_past_the_limit(runs: int) -> None:
     if runs > MAX_GRID_RUNS:
         raise InputError(
             f"{_SOURCE}: the grid has {runs:,} runs, past the limit of {MAX_GRID_RUNS:,}; "

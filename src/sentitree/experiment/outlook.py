@@ -49,19 +49,20 @@ class Outlook:
         self._size = costs.data_size(plan.inputs.trees)
         self._known: dict[Step, Job] = {}
         first_steps = set(plan.steps.by_key.values())
-        is_whole, is_chosen = plan.unfold(), plan.winners.output.exists()
-        if not is_chosen:
+        is_whole = plan.unfold()
+        if not plan.has_winners:
             first_seeds = RunTimes(plan, self._size, slow)
             for contest in plan.contests:
-                plan.assume_winner(contest, _likeliest(contest, first_seeds))
+                likeliest = _likeliest(contest, first_seeds)
+                if not plan.first_choice.output.exists():
+                    plan.assume_finalists(contest, likeliest[: contest.finalists])
+                plan.assume_winner(contest, likeliest[0])
         self.times = RunTimes(plan, self._size, slow)
 
         parser = list(map(self._job, filter(None, [plan.parser_at_hand()])))
-        first_choice = self._job(plan.winners)
-        runs = [
-            self._job(step) for step in plan.steps.by_key.values() if step.stage is stages.TRAIN
-        ]
-        for step in set(plan.steps.by_key.values()) - first_steps:
+        first_choice = self._job(plan.first_choice)
+        runs = [self._job(step) for step in plan.asked_steps() if step.stage is stages.TRAIN]
+        for step in set(plan.asked_steps()) - first_steps:
             if step.stage is stages.TRAIN:
                 self._known[step].needs = [*self._known[step].needs, first_choice]
         if is_whole:
@@ -114,11 +115,12 @@ class Outlook:
         yield from (choice, *analyses, records, expected(stages.REPORT, [records]))
 
 
-def _likeliest(contest: Contest, times: RunTimes) -> ModelSettings:
-    """The winner where every candidate's score is known, and until then one of middling cost."""
+def _likeliest(contest: Contest, times: RunTimes) -> list[ModelSettings]:
+    """The best first where every candidate's score is known, and until then from middling cost."""
     if all(candidate in times.past for candidate in contest.candidates):
-        return max(contest.candidates, key=lambda candidate: times.past[candidate].dev_score)
-    return sorted(contest.candidates, key=times.seconds)[(len(contest.candidates) - 1) // 2]
+        return sorted(contest.candidates, key=lambda each: times.past[each].dev_score, reverse=True)
+    by_cost, middle = sorted(contest.candidates, key=times.seconds), len(contest.candidates) - 1
+    return by_cost[middle // 2 :] + by_cost[: middle // 2]
 
 
 def seconds_on(cores: int, jobs: Iterable[Job]) -> float:

@@ -28,7 +28,7 @@ def unnamed_paths(preset: str | None) -> list[Path]:
     """With what killed jobs left. Downloads stay, and so does all that a choice may still need."""
     plans = [Plan(preset, {"records": records}) for records in ("train", "reuse")]
     whole = [plan for plan in plans if plan.unfold()]
-    if not any(plan.winners.output.exists() for plan in plans):
+    if not any(plan.has_winners for plan in plans):
         plans[0].assume_all_win()
     steps = {key: step for plan in plans for key, step in plan.steps.by_key.items()}
     store, named = plans[0].store, set(steps)
@@ -57,21 +57,25 @@ def _dead_checkpoints(plan: Plan, steps: list[Step]) -> list[Path]:
     """A checkpoint is named after what training reads, so none is dead before that is made."""
     runs = [step for step in steps if step.stage is stages.TRAIN]
     found = [folder for folder in plan.scratch.glob(KEY) if folder.is_dir()]
-    if not found or not all(needed.output.exists() for run in runs for needed in run.needs):
+    asked = (step for step in plan.asked_steps() if step.stage is stages.TRAIN)
+    if not found or not all(map(_has_its_inputs, asked)):
         return []
-    splits = load_splits(plan.inputs.trees.path)
-    vectors = cache(lambda path: path and open_vectors(path))
-    live = {
-        checkpoint_key(
-            run["settings"], splits["train"], splits["dev"], vectors(run["vectors"]), run["device"]
+    splits, vectors = cache(load_splits), cache(lambda path: path and open_vectors(path))
+    live = set()
+    for run in (step.arguments for step in runs if _has_its_inputs(step)):
+        train, dev = (splits(run["trees"])[name] for name in ("train", "dev"))
+        live.add(
+            checkpoint_key(run["settings"], train, dev, vectors(run["vectors"]), run["device"])
         )
-        for run in (step.arguments for step in runs)
-    }
     if plan.parser and plan.parser.output.exists():
         live.add(_parser_checkpoint(plan.parser))
     elif plan.parser:
         live.update(folder.name for folder in found if _is_a_parsers(folder))
     return [folder for folder in found if folder.name not in live]
+
+
+def _has_its_inputs(run: Step) -> bool:
+    return all(needed.output.exists() for needed in run.needs)
 
 
 def _parser_checkpoint(parser: Step) -> str:

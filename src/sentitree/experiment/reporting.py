@@ -1,5 +1,6 @@
 """The steps after training. What needs weights comes from a record where the run is reused."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from sentitree.analysis.card import CardRecord
@@ -17,7 +18,7 @@ from sentitree.training.records import DataRecord, EnsembleRecord
 
 def report_step(plan: TrainingPlan) -> Step:
     entries, best, trees = plan.entries(), plan.best_run(), plan.inputs.trees
-    runs, committed = set(plan.all_runs(entries)), plan.committed
+    committed = plan.committed
     left_out = ["the exported model"] if best and is_record(best) else []
 
     def earlier(kind: type[Record], key: str, name: str) -> Path | None:
@@ -68,15 +69,23 @@ def report_step(plan: TrainingPlan) -> Step:
     if isinstance(ensemble, tuple) and any(map(is_record, ensemble)):
         key = EnsembleRecord.key_for(list(map(key_in, ensemble)))
         ensemble = earlier(EnsembleRecord, key, ENSEMBLE)
-    reused = sum(map(is_record, runs))
+    on_other_vectors = tuple(
+        (source.name, entry)
+        for place, source in enumerate(plan.inputs.sources[1:], 1)
+        for entry in plan.entries(place)
+    )
+    is_reused = all(map(is_record, plan.all_runs([*entries, *(e for _, e in on_other_vectors)])))
     results = Results(
         data=plan.inputs.data_name,
         vectors=plan.inputs.vectors_name,
         preset=plan.preset,
-        trees=(reused == len(runs) and committed.find(DataRecord, trees.key)) or trees.path,
+        trees=(is_reused and committed.find(DataRecord, trees.key)) or trees.path,
         entries=entries,
         ablations=plan.ablations,
         claims=plan.claims,
+        task=plan.params.data.task,
+        on_other_vectors=on_other_vectors,
+        reruns=plan.reruns(),
         ensemble=ensemble,
         analysed=analysed,
         analyses=analyses,
@@ -84,13 +93,12 @@ def report_step(plan: TrainingPlan) -> Step:
         examples=examples,
         card=card,
         parser_table=parser_table,
-        reused=reused,
         left_out=tuple(left_out),
     )
     records = plan.steps.add(
         stages.COLLECT,
         "the records",
-        results=results,
+        results=replace(results, reused=sum(map(is_record, results.runs))),
         settings=grid.with_defaults(plan.params, plan.inputs.models),
         plugins=plan.inputs.plugins,
     )

@@ -50,7 +50,7 @@ class RunTimes:
         self._epochs: dict[ModelSettings, list[int]] = defaultdict(list)
         self.past: dict[ModelSettings, PastRun] = {}
         self.finished = self.recorded = 0
-        for run in (step for step in plan.steps.by_key.values() if step.stage is stages.TRAIN):
+        for run in (step for step in plan.asked_steps() if step.stage is stages.TRAIN):
             settings = run.arguments["settings"]
             done, recorded = _finished(run), _recorded(run, plan.committed.folder)
             for past, ratios in ((recorded, self._on_record), (done, self._here)):

@@ -55,7 +55,7 @@ class Stage:
             given = {split: keyed.pop(split) for split in ("train", "dev", "test")}
             keyed["files"] = {split: file for split, file in given.items() if file}
             keyed["settings"] = keyed["settings"].model_copy(
-                update={"train": "", "dev": None, "test": None}
+                update={"train": "", "dev": None, "test": None, "task": "fine"}
             )
             unit = TEXT_FILES if keyed["parser"] else unit
         module = f"sentitree.{self.function.partition(':')[0]}"
@@ -88,6 +88,8 @@ CORPUS = Stage("corpus", "trees", "data.splits:binarize_corpus", "corpus", "corp
 BINARIZE = Stage(
     "binarize", "trees", "parser.datasets:build_splits", "tree files", "binarize:build_splits"
 )
+FOLD = Stage("fold", "trees", "data.variations:build_fold", "variations")
+TWO_CLASS = Stage("two-class", "trees", "data.variations:build_two_classes", "variations")
 SUBSET = Stage(
     "subset", "vectors", "vectors.subset:build_vectors", "subset", "subset:build_vectors"
 )

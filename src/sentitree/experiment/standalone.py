@@ -5,6 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sentitree.data.variations import build_two_classes
 from sentitree.parser.datasets import build_splits
 from sentitree.parser.folder import open_parser_folder
 from sentitree.predict.export import export_model
@@ -38,6 +39,9 @@ def train_standalone(
         trees, vectors, run = Path(store, "trees", "own"), None, Path(store, "runs", "run")
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
+        if data.task == "binary":
+            given, trees = trees, trees.with_name("two classes")
+            build_two_classes(given, trees)
         if isinstance(settings, PretrainedSettings):
             from sentitree.vectors.sources import encode_trees, locate_vectors
             from sentitree.vectors.subset import build_vectors

@@ -29,6 +29,7 @@ def train(
     layers: Sequence[int] | None = None,
     model: str = "drnn",
     classes: Sequence[str] | None = None,
+    task: str = "fine",
     format: str | None = None,
     no_header: bool = False,
     column: str | int | None = None,
@@ -46,7 +47,7 @@ def train(
     paths = {"train": train, "dev": dev, "test": test}
     data: dict[str, Any] = {split: file and os.fspath(file) for split, file in paths.items()}
     data |= {"classes": classes, "format": format, "no_header": no_header, "encoding": encoding}
-    data |= {"text_column": column, "label_column": label_column}
+    data |= {"text_column": column, "label_column": label_column, "task": task}
     files = [Path(file) for file in ([plugins] if isinstance(plugins, str | Path) else plugins)]
     source, parsing = os.fspath(vectors) if vectors else None, Path(parser) if parser else None
     if device not in ("cpu", "cuda"):

@@ -1,25 +1,27 @@
 """The steps up to the last choice among runs.
 
-Two steps choose on dev, and what follows each is known only once it has run: first the winning
-settings, which get more seeds, then the best run of all, which is exported.
-
-A run is named by its source: its folder in the store or, where it is reused, its record.
+Up to three steps choose on dev, and what follows each is known only once it has run: the
+finalists, the winning settings, which get all seeds, and the best run, which is exported.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from sentitree.analysis.words import analysis_words
 from sentitree.experiment import grid, stages
-from sentitree.experiment.choice import read_choice
+from sentitree.experiment.choice import read_choice, read_rankings
 from sentitree.experiment.grid import Contest
 from sentitree.experiment.inputs import Inputs
+from sentitree.experiment.named_rows import own_claims
+from sentitree.experiment.reruns import Reruns
 from sentitree.experiment.reuse import CommittedRecords
+from sentitree.experiment.runs import Runs
 from sentitree.experiment.steps import Step, Steps
-from sentitree.report.results import RECORDS, Entry, Point
+from sentitree.report.results import RECORDS, Entry, Point, Rerun
 from sentitree.settings.loading import load_params
-from sentitree.settings.models import ModelSettings, PretrainedSettings
+from sentitree.settings.models import ModelSettings
 from sentitree.store.files import atomic_file
 from sentitree.store.keys import key_of
 from sentitree.store.records import is_record
@@ -39,29 +41,57 @@ class TrainingPlan:
         self.inputs = Inputs(self.params, self.steps)
         self.committed = CommittedRecords(self.results / RECORDS, self.params.records == "reuse")
         self.contests = grid.contests(self.params, self.inputs.models)
-        self.claims = tuple(grid.own_claims(self.params, self.contests))
+        self.claims = tuple(own_claims(self.params, self.contests))
         for contest in self.contests:
             self._try_once(contest.candidates[0])
-        self._sources: dict[ModelSettings, Path] = {}
-        self._vectors: dict[int, Path] = {}
+        self._runs = Runs(self.inputs, self.steps, self.committed, self.params.device)
 
-        self.ablations = tuple((name, self._point([s])) for name, s in grid.ablations(self.params))
-        first = [
-            [(self._point(each.runs_of(c, won=False))[0], c.select_on) for c in each.candidates]
-            for each in self.contests
-        ]
-        self.winners = self._choice("the settings that get more seeds", first)
+        changes = grid.ablations(self.params)
+        self.ablations = tuple((name, self._runs.point([each])) for name, each in changes)
+        first = [self._candidates(contest, ()) for contest in self.contests]
+        self._heats = None
+        if any(contest.has_heats for contest in self.contests):
+            groups = [
+                [(point[:1], c.select_on) for point, c in zip(points, each.candidates, strict=True)]
+                for points, each in zip(first, self.contests, strict=True)
+                if each.has_heats
+            ]
+            self._heats = self._choice("the finalists", groups)
+        self.first_choice = self._heats or self.winners
         self.analysis_vectors = None
         if self.params.analyses and self.params.drnn:
             dimensions = self.params.drnn.vector_dimensions
             words = analysis_words(self.params.analyses)
             self.analysis_vectors = self.inputs.vectors(dimensions, words).path
         self.parser = self.inputs.parser
+        self._reruns = Reruns(self.params, self.contests, self.inputs, self.steps, self._runs)
 
     def choices(self) -> Iterator[Step]:
         """The choosing steps in turn. Each must be done before the next is asked for."""
+        if self._heats:
+            yield self._heats
         yield self.winners
+        self.reruns()  # the winners add these runs too, which the last choice does not wait for
+        for source in range(1, len(self.inputs.sources)):
+            self.entries(source)
         yield self._best(self.entries())
+
+    @property
+    def has_winners(self) -> bool:
+        return self.first_choice.output.exists() and self.winners.output.exists()
+
+    @cached_property
+    def winners(self) -> Step:
+        groups = [
+            [
+                (point[: contest.final_seeds] * (candidate in finalists), candidate.select_on)
+                for candidate, point in zip(
+                    contest.candidates, self._candidates(contest, finalists), strict=True
+                )
+            ]
+            for contest, finalists in zip(self.contests, self._finalists(), strict=True)
+        ]
+        return self._choice("the settings that get more seeds", groups)
 
     def assume_all_win(self) -> None:
         """Add every run that a choice could ask for."""
@@ -69,17 +99,29 @@ class TrainingPlan:
             for candidate in contest.candidates:
                 self.assume_winner(contest, candidate)
 
-    def assume_winner(self, contest: Contest, candidate: ModelSettings) -> None:
-        self._point(contest.runs_of(candidate, won=True))
+    def assume_winner(self, contest: Contest, winner: ModelSettings) -> None:
+        self._runs.point(contest.runs_of(winner, won=True), contest.source)
+        self._reruns.assume_winner(contest, winner)
+
+    def assume_finalists(self, contest: Contest, finalists: Sequence[ModelSettings]) -> None:
+        self._candidates(contest, finalists)
+
+    def asked_steps(self) -> list[Step]:
+        """The steps known so far, without the reruns that `also_train` does not name."""
+        return [step for key, step in self.steps.by_key.items() if key not in self._reruns.unasked]
 
     def steps_in(self, folder: str) -> list[Step]:
-        """The steps known so far that write to this folder of the store, unless they are spared."""
-        steps = (step for step in self.steps.by_key.values() if step.stage.folder == folder)
+        """Of those, the ones that write to this folder of the store, unless they are spared."""
+        steps = (step for step in self.asked_steps() if step.stage.folder == folder)
         return [step for step in steps if step.key not in self.committed.spared]
 
-    def entries(self) -> tuple[Entry, ...]:
-        winners = read_choice(self.winners.path)
-        return tuple(self._entry(*pair) for pair in zip(self.contests, winners, strict=True))
+    def entries(self, source: int = 0) -> tuple[Entry, ...]:
+        """The decided contests on one source of vectors."""
+        decided = zip(self.contests, self._finalists(), read_choice(self.winners.path), strict=True)
+        return tuple(self._entry(*each) for each in decided if each[0].source == source)
+
+    def reruns(self) -> tuple[Rerun, ...]:
+        return self._reruns.after(self.entries(), self.committed)
 
     def best_run(self) -> Path | None:
         best = self._best(entries := self.entries())
@@ -102,43 +144,39 @@ class TrainingPlan:
         points = [point for entry in entries for point in entry.candidates]
         return [run for point in (*points, *(p for _, p in self.ablations)) for run in point]
 
-    def _source(self, settings: ModelSettings) -> Path:
-        if settings not in self._sources:
-            vectors = None
-            if isinstance(settings, PretrainedSettings):
-                dimensions = settings.vector_dimensions
-                if dimensions not in self._vectors:
-                    self._vectors[dimensions] = self.inputs.vectors(dimensions).path
-                vectors = self._vectors[dimensions]
-            step = self.steps.add(
-                stages.TRAIN,
-                grid.label(settings),
-                settings=settings,
-                trees=self.inputs.trees.path,
-                vectors=vectors,
-                device=self.params.device,
-                scratch=self.scratch,
-                label=grid.label(settings),
-                plugins=[settings.plugin] if settings.plugin else [],
+    def _finalists(self) -> list[Sequence[ModelSettings]]:
+        rankings = iter(read_rankings(self._heats.path) if self._heats else ())
+        return [
+            [each.candidates[place] for place in next(rankings)[: each.finalists]]
+            if each.has_heats
+            else each.candidates
+            for each in self.contests
+        ]
+
+    def _candidates(
+        self, contest: Contest, finalists: Sequence[ModelSettings], winner: int | None = None
+    ) -> tuple[Point, ...]:
+        return tuple(
+            self._runs.point(
+                contest.runs_of(each, won=place == winner, is_finalist=each in finalists),
+                contest.source,
             )
-            self._sources[settings] = self.committed.source_of(step)
-        return self._sources[settings]
-
-    def _point(self, seeds: list[ModelSettings]) -> Point:
-        return tuple(map(self._source, seeds))
-
-    def _entry(self, contest: Contest, winner: int | None) -> Entry:
-        points = tuple(
-            self._point(contest.runs_of(candidate, won=index == winner))
-            for index, candidate in enumerate(contest.candidates)
+            for place, each in enumerate(contest.candidates)
         )
-        return Entry(contest.family, contest.name, contest.title, points, winner)
 
-    def _choice(self, label: str, groups: list[list[tuple[Path, Any]]]) -> Step:
+    def _entry(
+        self, contest: Contest, finalists: Sequence[ModelSettings], winner: int | None
+    ) -> Entry:
+        points = self._candidates(contest, finalists, winner)
+        names = contest.family, contest.name, contest.title
+        return Entry(*names, points, winner, contest.final_seeds)
+
+    def _choice(self, label: str, groups: Sequence[Sequence[tuple[Point, str]]]) -> Step:
         return self.steps.add(stages.CHOOSE, label, groups=groups)
 
     def _best(self, entries: Iterable[Entry]) -> Step:
-        return self._choice("the run to export", [[(r, "root") for r in self.all_runs(entries)]])
+        runs = [((run,), "root") for run in self.all_runs(entries)]
+        return self._choice("the run to export", [runs])
 
     def _try_once(self, settings: ModelSettings) -> None:
         """Try a plug-in's model, unless this version of it has passed."""

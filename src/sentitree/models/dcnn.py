@@ -22,6 +22,8 @@ from sentitree.settings.baselines import DcnnSettings
 LAYERS = ((10, 6), (7, 12))  # the filters' span, and the number of feature maps
 K_TOP = 5
 
+# Multiples of l2, under `penalty: by_layer`. That also reaches the words outside the batch.
+_PENALTIES = {"words": 1, "filters1": 0.3, "filters2": 0.03, "output": 1}
 _WORDS_TO_PREDICT_AT_ONCE = 600
 _LENGTH_MULTIPLE = 128  # torch prepares a convolution anew for each length that it meets
 _SQUARES = "squares."  # before a weight's name: its sum of squared gradients
@@ -75,6 +77,7 @@ class DynamicConvolutionalNet(Model[DcnnSettings]):
         check_phrase_words(train, self.settings.model)
         phrases, labels = labelled_phrases(train, self.vocabulary)
         order = rng.permutation(len(phrases)).astype(np.int32)
+        order = order[: math.ceil(self.settings.epoch_share * len(order))]
         for start in range(0, len(order), self.settings.batch_size):
             batch = order[start : start + self.settings.batch_size]
             features, rate = self.features(phrases[batch]), self.settings.dropout
@@ -91,7 +94,11 @@ class DynamicConvolutionalNet(Model[DcnnSettings]):
                     return math.nan
                 (loss / settings.batch_size).backward()
                 for name, weight in self.weights.items():
-                    adagrad(weight, self._squares[name], settings.step, settings.l2)
+                    l2 = settings.l2
+                    if settings.penalty == "by_layer":
+                        assert weight.grad is not None
+                        weight.grad, l2 = weight.grad.to_dense(), l2 * _PENALTIES.get(name, 0)
+                    adagrad(weight, self._squares[name], settings.step, l2)
         return total / max(labelled, 1)
 
     def probabilities(self, trees: Treebank) -> Floats:

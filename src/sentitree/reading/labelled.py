@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from sentitree.data.trees import SENTIMENT_CLASSES, has_labels
+from sentitree.data.variations import SIDES, TWO_CLASSES, two_classes
 from sentitree.errors import InputError
 from sentitree.limits import MAX_CLASSES
 from sentitree.progress import note
@@ -13,6 +14,7 @@ from sentitree.reading.labels import label_identity, missing_labels, natural_ord
 from sentitree.reading.reader import RowFile
 from sentitree.reading.rows import Row
 from sentitree.settings.data import FileSettings
+from sentitree.store.files import display_name
 
 
 def read_training_rows(
@@ -34,6 +36,21 @@ def read_labelled_rows(path: Path, settings: FileSettings, classes: Sequence[str
     if file.format == "trees":
         return _tree_rows(file, classes)
     return _with_classes(_text_rows(file), classes, file.source)
+
+
+def read_two_class_rows(path: Path, settings: FileSettings, classes: Sequence[str]) -> list[Row]:
+    """Rows that are labelled 0 to 4, as the binary task takes them."""
+    if tuple(classes) != TWO_CLASSES:
+        raise InputError("--task binary is for a model that was trained with it; leave it out")
+    rows = []
+    for row in read_labelled_rows(path, settings, SENTIMENT_CLASSES):
+        if row.label in SIDES:
+            rows.append(replace(row, label=SIDES[row.label]))
+        elif row.tree and not row.label:
+            rows += [replace(row, tree=tree) for tree in two_classes([row.tree])]
+    if not rows:
+        raise InputError(f"{display_name(path)}: every row is neutral, so --task binary has none")
+    return rows
 
 
 def _tree_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:

@@ -8,7 +8,7 @@ from pandas import DataFrame, Series
 from sentitree.analysis.bootstrap import EQUAL_WITHIN
 from sentitree.draw.card import Card, with_interval
 from sentitree.report import contextual, published
-from sentitree.report.findings import Finding
+from sentitree.report.findings import Finding, best_evidence
 from sentitree.report.study import MEASURE_NAMES, Study
 
 
@@ -41,7 +41,7 @@ _MOST_OTHERS = 3
 
 def answers(study: Study, tables: Mapping[str, DataFrame]) -> list[Finding]:
     found = _own_answers(study.card, study.split) if study.card else []
-    claims = tables.get("claims")
+    claims = best_evidence(tables)
     tries_papers = any(each.family != "contextual" for each in study.contenders)
     for paper, questions in _QUESTIONS.items():
         answer = None if claims is None else _answer(paper, questions, claims)
@@ -81,7 +81,8 @@ def _answer(paper: str, questions: tuple[_Question, ...], claims: DataFrame) -> 
         for index, row in judged.iterrows():
             if (row["first"], row["second"], row.measure) != question[1:]:
                 continue
-            text = f"{_WORDS[row.verdict]}: {_comparison(row)}."
+            is_slight = row.verdict == "undecided" and row.small
+            text = f"{'Hardly' if is_slight else _WORDS[row.verdict]}: {_comparison(row)}."
             # The claim's other comparisons are named where they disagree.
             others = judged[judged.claim == row.claim].drop(index)
             differing = others[others.verdict != row.verdict]
@@ -95,7 +96,10 @@ def _comparison(row: Series) -> str:
     side = "below" if row.difference < 0 else "above"
     printed = row.get("published_difference")
     beside = "" if printed is None else f"; published {printed:+}"
+    measure = f"test {MEASURE_NAMES[row.measure]} accuracy"
+    if row.get("sentences"):
+        measure = f"{MEASURE_NAMES[row.measure]} accuracy on the folds' {row.sentences:,} sentences"
     return (
-        f"{row['first']} scores {abs(row.difference)} points {side} {row['second']} in test "
-        f"{MEASURE_NAMES[row.measure]} accuracy (95% interval {row.low:+} to {row.high:+}{beside})"
+        f"{row['first']} scores {abs(row.difference)} points {side} {row['second']} in {measure} "
+        f"(95% interval {row.low:+} to {row.high:+}{beside})"
     )

@@ -5,12 +5,25 @@ from decimal import Decimal
 from functools import cache
 from typing import NamedTuple
 
-import numpy as np
 from pandas import DataFrame
 
-from sentitree.analysis.bootstrap import Bootstrap, accuracy, verdict_on_beats, verdict_on_equals
+from sentitree.analysis.bootstrap import (
+    Bootstrap,
+    Difference,
+    accuracy,
+    is_small,
+    sentences_to_settle,
+    verdict_on_beats,
+    verdict_on_equals,
+)
 from sentitree.report import published
-from sentitree.report.study import MEASURE_NAMES, Setting, Study, divergence_notes
+from sentitree.report.study import (
+    FAR_FROM_PUBLISHED,
+    MEASURE_NAMES,
+    Setting,
+    Study,
+    divergence_notes,
+)
 from sentitree.report.table import Row, cell_text, fixed, noted
 
 _WITH_DROPOUT = f"{published.DROPOUT_SHAPE} with dropout"
@@ -58,31 +71,41 @@ def _pairs() -> list[Pair]:
 
 
 PAIRS = _pairs()
-_COLUMNS = (
+COLUMNS = (
     *("paper", "claim", "first", "relation", "second", "measure", "first_seeds", "second_seeds"),
     *("first_accuracy", "second_accuracy", "difference", "low", "high", "verdict"),
-    *("published_difference", "vectors", "note"),
+    *("small", "sentences_to_settle", "published_difference", "vectors", "note"),
 )
+Sides = dict[str, Setting]  # "first", and "second" unless that is a fixed figure
 
 
 def claims(study: Study) -> DataFrame:
-    """One row for each of the papers' pairs that the grid has, and then the user's."""
+    return judged(study, cases(study))
+
+
+def cases(study: Study) -> list[tuple[Pair, Sides]]:
+    """The papers' pairs that the grid has, and then the user's."""
     sides = _sides(study)
     # The threshold is a figure of the treebank, and means nothing on other data.
     known = {*sides, _THRESHOLD} if study.has_published else set(sides)
-    applies = (study.has_published or study.is_synthetic) and "test" in study.splits
-    cases = [(p, sides) for p in PAIRS if applies and p.first in known and p.second in known]
+    applies = not study.is_own and study.results.task == "fine" and "test" in study.splits
+    found = [(p, sides_of(p, sides)) for p in PAIRS if applies and {p.first, p.second} <= known]
     for own in study.results.claims:
         first, second = study.contenders[own.first], study.contenders[own.second]
         pair = Pair(OWN, own.sentence, first.title, second.title, own.measure, own.relation)
-        cases.append((pair, {first.title: first.shown, second.title: second.shown}))
-    return judged(study, cases)
+        found.append((pair, {"first": first.shown, "second": second.shown}))
+    return found
 
 
-def judged(study: Study, cases: Sequence[tuple[Pair, dict[str, Setting]]]) -> DataFrame:
-    """A row for each pair, given with the settings that its names stand for."""
+def sides_of(pair: Pair, named: dict[str, Setting]) -> Sides:
+    return {
+        key: named[name] for key in ("first", "second") if (name := getattr(pair, key)) in named
+    }
+
+
+def judged(study: Study, cases: Sequence[tuple[Pair, Sides]]) -> DataFrame:
     bootstrap = cache(lambda: Bootstrap(study.splits["test"]))
-    return study.table(_COLUMNS, [_judge(study, bootstrap, *case) for case in cases])
+    return study.table(COLUMNS, [_judge(study, bootstrap, *case) for case in cases])
 
 
 def _sides(study: Study) -> dict[str, Setting]:
@@ -99,50 +122,66 @@ def _sides(study: Study) -> dict[str, Setting]:
     ):
         chosen = [each for each in candidates if each in sides.values()]
         if candidates:
-            sides[name] = max(chosen or candidates, key=lambda each: each.first_seed(measure) or -1)
+            sides[name] = max(chosen or candidates, key=lambda each: each.chosen_on(measure) or -1)
     return sides
 
 
-def _judge(
-    study: Study, bootstrap: Callable[[], Bootstrap], pair: Pair, sides: dict[str, Setting]
-) -> Row:
-    compared = {
-        key: sides[name] for key in ("first", "second") if (name := getattr(pair, key)) in sides
-    }
-    row: Row = {**pair._asdict(), "note": []}
-    row["second"] = published.TITLES.get(pair.second, pair.second)
-    row["vectors"] = cell_text([study.vectors_of(side.settings) for side in compared.values()])
+def _judge(study: Study, bootstrap: Callable[[], Bootstrap], pair: Pair, sides: Sides) -> Row:
+    row = described(study, pair, sides)
     row["published_difference"] = None if pair.paper == OWN else _published_difference(pair)
-    for key, side in compared.items():
+    for key, side in sides.items():
         row[f"{key}_seeds"] = len(side.scored)
         row["note"] += [f"{row[key]}: {note}" for note in divergence_notes(side.runs)]
-    if not all(side.scored for side in compared.values()):
+    if not all(side.scored for side in sides.values()):
         return row
-    if compared["first"].mean("test", pair.measure) is None:
+    if sides["first"].mean("test", pair.measure) is None:
         return noted(
             row, f"the data give no {MEASURE_NAMES[pair.measure]} accuracy on a test split"
         )
 
-    tallies = {
-        key: np.stack([study.tallies(run)[pair.measure] for run in side.scored])
-        for key, side in compared.items()
-    }
+    tallies = {key: side.tallies(study.trees, pair.measure) for key, side in sides.items()}
     row |= {f"{key}_accuracy": fixed(accuracy(counts)) for key, counts in tallies.items()}
     threshold = float(_THRESHOLD.removesuffix("%"))
     difference = bootstrap().difference(tallies["first"], tallies.get("second", threshold))
-    row |= dict(zip(("difference", "low", "high"), map(fixed, difference), strict=True))
-    judge = verdict_on_beats if pair.relation == "beats" else verdict_on_equals
-    row["verdict"] = judge(row["low"], row["high"])  # as printed, so that a reader can check it
-
     if "second" not in tallies:
         row = noted(row | {"second_accuracy": fixed(threshold)}, "compared with a fixed figure")
-    if any(len(side.scored) == 1 for side in compared.values()):
+    if any(len(side.scored) == 1 for side in sides.values()):
         row = noted(row, "a side has one seed, so the interval leaves out its seed noise")
+    return with_verdict(study, row, pair, sides, difference, study.splits["test"])
+
+
+def described(study: Study, pair: Pair, sides: Sides) -> Row:
+    row: Row = {**pair._asdict(), "note": []}
+    row["second"] = published.TITLES.get(pair.second, pair.second)
+    return row | {"vectors": cell_text([study.vectors_of(s.settings) for s in sides.values()])}
+
+
+def with_verdict(
+    study: Study, row: Row, pair: Pair, sides: Sides, difference: Difference, sentences: int
+) -> Row:
+    row |= dict(zip(("difference", "low", "high"), map(fixed, difference), strict=True))
+    interval = row["low"], row["high"]  # as printed, so that a reader can check the verdict
+    judge = verdict_on_beats if pair.relation == "beats" else verdict_on_equals
+    row |= {"verdict": judge(*interval), "small": is_small(*interval)}
     if pair.first == _WITH_DROPOUT:
-        row = noted(row, f"at rate {compared['first'].settings.dropout}, the best above 0 on dev")
+        row = noted(row, f"at rate {sides['first'].settings.dropout}, the best above 0 on dev")
     if pair.relation == "equals" and row["low"] > 0:
         row = noted(row, f"{row['first']} is the better of the two")
+    if (rival := sides.get("second")) and (failure := study.failure(rival)):
+        return noted(row | {"verdict": "undecided", "small": False}, f"{row['second']} {failure}")
+    if rival and (points := _shortfall(study, rival, pair.measure)) > FAR_FROM_PUBLISHED:
+        row = noted(row, f"our {row['second']} is {points} points short of its published figure")
+    if row["verdict"] == "undecided" and not row["small"]:
+        row["sentences_to_settle"] = sentences_to_settle(difference, sentences, pair.relation)
     return row
+
+
+def _shortfall(study: Study, rival: Setting, measure: str) -> Decimal:
+    """Of a baseline, on the official split."""
+    printed = getattr(published.MODELS.get(rival.settings.model), measure, None)
+    ours = fixed(rival.mean("test", measure))
+    is_baseline = rival in (each.shown for each in study.family("baseline").values())
+    return printed - ours if study.has_published and is_baseline and printed and ours else Decimal()
 
 
 def _published_difference(pair: Pair) -> Decimal | None:

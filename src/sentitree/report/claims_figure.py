@@ -19,7 +19,9 @@ _THEIRS: dict[str, Any] = PUBLISHED | {"ls": "none", "mfc": "none"}
 _TICKS = (-50, -20, -5, -2, 0, 2, 5, 20, 50)
 
 
-def differences(study: Study, table: DataFrame, name: str = "claims") -> Picture | None:
+def differences(
+    study: Study, table: DataFrame, name: str = "claims", split: str = "test"
+) -> Picture | None:
     """A panel for each paper."""
     table = table.dropna(subset="verdict")
     if table.empty:
@@ -36,11 +38,11 @@ def differences(study: Study, table: DataFrame, name: str = "claims") -> Picture
     sheet = Sheet(study, title, text, panels=len(papers), legend=legend)
     for axes, (paper, rows) in zip(sheet.panels, papers, strict=True):
         axes.set_title(paper)
-        _draw(sheet, axes, rows.copy())
+        _draw(sheet, axes, rows.copy(), split)
     return sheet.picture(name)
 
 
-def _draw(sheet: Sheet, axes: Axes, rows: DataFrame) -> None:
+def _draw(sheet: Sheet, axes: Axes, rows: DataFrame, split: str) -> None:
     usual = rows.measure.mode()[0]
     labels: list[str] = []
     for claim, pairs in rows.groupby("claim", sort=False):
@@ -67,5 +69,5 @@ def _draw(sheet: Sheet, axes: Axes, rows: DataFrame) -> None:
     ticks = [tick for tick in _TICKS if low <= tick <= high]
     axes.set_xticks(ticks, [f"{tick:+}" if tick else "0" for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set(xlim=(low, high), xlabel=f"points of test {MEASURE_NAMES[usual]} accuracy")
+    axes.set(xlim=(low, high), xlabel=f"points of {split} {MEASURE_NAMES[usual]} accuracy")
     axes.spines.left.set_visible(False)

@@ -69,7 +69,7 @@ def verdicts(study: Study) -> DataFrame:
         for measure in ("root", "all")
     ]
     sides = {each.title: each.shown for each in rows.values()}
-    table = claims.judged(study, [(pair, sides) for pair in pairs])
+    table = claims.judged(study, [(pair, claims.sides_of(pair, sides)) for pair in pairs])
     return table.drop(columns="published_difference", errors="ignore")
 
 

@@ -91,19 +91,19 @@ def _other_shapes(sheet: Sheet, rows: DataFrame, column: str) -> None:
 
 
 def dropout_heat_map(study: Study, table: DataFrame) -> Picture | None:
-    if table.first_seed_dev_root.isna().all():
+    if table.choosing_dev_root.isna().all():
         return None
     shapes, rates = table["shape"].unique().tolist(), sorted(table.dropout.unique())
     values = (
         table.groupby(["shape", "dropout"])
-        .first_seed_dev_root.first()
+        .choosing_dev_root.first()
         .unstack()
         .loc[shapes]
         .to_numpy()
     )
     sheet = Sheet(
         study,
-        "Dropout: dev root accuracy (%) of the first seed",
+        "Dropout: the dev root accuracy (%) that chooses it",
         footer(study, table, bars=False)
         + " A frame marks the chosen rate; † means that a seed diverged.",
         height=min(0.3 * len(shapes) + 0.4, 20),

@@ -21,6 +21,14 @@ def published_cells(name: str) -> Row:
     return {f"published_{key}": cell for key, cell in figures._asdict().items()} if figures else {}
 
 
+def choosing_cells(setting: Setting, measure: str) -> Row:
+    return {
+        f"first_seed_dev_{measure}": fixed(setting.first_seed(measure)),
+        "choosing_seeds": len(setting.choosing_runs),
+        f"choosing_dev_{measure}": fixed(setting.chosen_on(measure)),
+    }
+
+
 def _shapes(study: Study) -> list[str]:
     """The paper's shapes in its order, then the others in the grid's."""
     grid = study.family("drnn")
@@ -52,13 +60,14 @@ def dropout(study: Study) -> DataFrame:
     grid = study.family("drnn")
     columns = (
         *("shape", "depth", "width", "dropout", "chosen", "first_seed_dev_root", "seeds"),
-        *("dev_root", "dev_root_sd", "test_root", "test_root_sd", "vectors", "note"),
+        *("dev_root", "dev_root_sd", "test_root", "test_root_sd"),
+        *("choosing_seeds", "choosing_dev_root", "vectors", "note"),
     )
     rows = [
         study.summary(setting, columns)
         | setting.settings.model_dump(include={"depth", "width", "dropout"})
         | {"shape": net.name, "chosen": setting is net.chosen}
-        | {"first_seed_dev_root": fixed(setting.first_seed("root"))}
+        | choosing_cells(setting, "root")
         for net in (grid[shape] for shape in _shapes(study) if shape in grid)
         for setting in sorted(net.candidates, key=lambda setting: setting.settings.dropout)
     ]
@@ -90,8 +99,9 @@ def comparison(study: Study) -> DataFrame:
         ours.append(noted(_net_row(study, best.name, best), "the grid's best shape on dev"))
     for recipe in recipes.values():
         row = study.summary(recipe.shown, _COMPARISON) | {"model": recipe.title}
+        title = published.TITLES[recipe.shown.settings.model]
         ours += [
-            noted(row, "our own settings of the DRNN, chosen on dev"),
+            noted(row, f"our own settings of the {title}, chosen on dev"),
             _ensemble_row(study, recipe),
         ]
 

@@ -10,11 +10,10 @@ from pandas import DataFrame, Series
 from sentitree.report.claims import OWN, PAIRS
 from sentitree.report.drnn_tables import ENSEMBLE
 from sentitree.report.results import Family
-from sentitree.report.study import MEASURE_NAMES, Study
-from sentitree.report.table import cell_text
+from sentitree.report.study import FAR_FROM_PUBLISHED, MEASURE_NAMES, Study
+from sentitree.report.table import cell_text, frame
 
 Tables = Mapping[str, DataFrame]
-FAR_FROM_PUBLISHED = 2  # points
 
 
 class Finding(NamedTuple):
@@ -25,7 +24,7 @@ class Finding(NamedTuple):
 
 def findings(study: Study, tables: Tables) -> list[Finding]:
     """Nothing here depends on a time, so these repeat exactly."""
-    parts = (_best_models, _claims, _gaps, _parser, _divergence, _noise)
+    parts = (_best_models, _claims, _open_claims, _gaps, _selection, _parser, _divergence, _noise)
     return [finding for part in parts for finding in part(study, tables)]
 
 
@@ -98,7 +97,65 @@ def _claims(study: Study, tables: Tables) -> Iterator[Finding]:
     details = [
         f"{claim}: {_verdicts(pairs)}." for claim, pairs in rows.groupby("claim", sort=False)
     ]
-    yield Finding("The papers' claims", text, details)
+    yield Finding(
+        "The papers' claims" + " on the official split" * bool(study.folds), text, details
+    )
+    if len(on_folds := tables.get("claims_on_folds", rows[:0]).query("paper != @OWN")):
+        text = f"The same claims on {on_folds.sentences.max():,} sentences."
+        by_claim = on_folds.groupby("claim", sort=False)
+        details = [f"{claim}: {_verdicts(pairs)}." for claim, pairs in by_claim]
+        yield Finding("The papers' claims on all folds", text, details)
+
+
+def best_evidence(tables: Tables) -> DataFrame | None:
+    """Each claim on all folds where it has been judged there, and else on the test split."""
+    judged = [tables[name] for name in ("claims", "claims_on_folds") if name in tables]
+    if not judged:
+        return None
+    rows = {
+        (row["claim"], row["first"], row["second"], row["measure"]): row
+        for table in judged
+        for row in table.to_dict("records")
+        if row["verdict"] or table is judged[0]
+    }
+    return frame(list(rows.values()), [*judged[0], "sentences"])
+
+
+def _open_claims(study: Study, tables: Tables) -> Iterator[Finding]:
+    if (rows := best_evidence(tables)) is None or rows[rows.verdict == "undecided"].empty:
+        return
+    undecided = rows[rows.verdict == "undecided"].to_dict("records")
+    still_open = [row for row in undecided if not row["small"]]
+    text = (
+        f"Of {counted(len(undecided), 'undecided comparison')}, {len(undecided) - len(still_open)} "
+        f"are settled all the same, as differences of under one point. Open: {len(still_open)}."
+    )
+    details = []
+    for row in still_open:
+        outlook, needed = cell_text(row["note"]), row["sentences_to_settle"]
+        if needed:
+            outlook = f"about {needed:,} sentences would settle a difference of that size"
+        pair = f"{row['first']} against {row['second']}, {MEASURE_NAMES[row['measure']]} accuracy"
+        interval = "{difference:+}, from {low:+} to {high:+}".format_map(row)
+        details.append(f"{pair} ({interval}): {outlook or 'it lies right at one point'}.")
+    yield Finding("What stays open", text, details)
+
+
+def _selection(study: Study, tables: Tables) -> Iterator[Finding]:
+    rows = tables["protocol"].query("measure == 'root'") if "protocol" in tables else DataFrame()
+    if rows.empty:
+        return
+    row = rows.loc[rows.published_test.map(float).idxmax()]
+    text = (
+        "Irsoy and Cardie report one run, and we a mean over seeds. For {name} their "
+        "{published_test} lies {distance:+} points from our {mean_test}. Our best of {runs} runs "
+        "on dev has {best_run_test} on test, so selection gives {selection:+}."
+    ).format_map(row)
+    if row.chance_in_five_seeds is not None:
+        text += (
+            f" Five of our seeds would give their figure {row.chance_in_five_seeds} times in 100."
+        )
+    yield Finding("One run, or a mean", text)
 
 
 def _verdicts(pairs: DataFrame) -> str:

@@ -3,9 +3,9 @@
 from pandas import DataFrame
 
 from sentitree.report import published
-from sentitree.report.drnn_tables import published_cells
+from sentitree.report.drnn_tables import choosing_cells, published_cells
 from sentitree.report.study import Setting, Study
-from sentitree.report.table import Row, fixed, noted
+from sentitree.report.table import Row, noted
 
 SWEPT = ("width", "middle", "step")
 
@@ -51,7 +51,8 @@ def sweeps(study: Study) -> DataFrame:
         *("model", *SWEPT, "chosen", "first_seed_dev_all", "seeds"),
         *("best_epoch", "published_best_epoch", "train_all", "published_train_all"),
         *("dev_all", "dev_all_sd", "published_dev_all"),
-        *("test_all", "test_all_sd", "published_test_all", "vectors", "note"),
+        *("test_all", "test_all_sd", "published_test_all"),
+        *("choosing_seeds", "choosing_dev_all", "vectors", "note"),
     )
     appendix = published.appendix() if study.has_published else {}
     rows = []
@@ -66,7 +67,7 @@ def sweeps(study: Study) -> DataFrame:
             row = study.summary(setting, columns) | dict(zip(("model", *SWEPT), key, strict=True))
             row["chosen"] = bool(model and setting and setting is model.chosen)
             if setting is not None:
-                row["first_seed_dev_all"] = fixed(setting.first_seed("all"))
+                row |= choosing_cells(setting, "all")
                 row["best_epoch"] = setting.runs[0].best_epoch
             if key in appendix:
                 row = _with_published(row, appendix[key])

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from sentitree.report.findings import Finding
-from sentitree.report.sections import (
+from sentitree.report.framing import (
     CREDIT,
     READING,
     SYNTHETIC,

@@ -7,7 +7,7 @@ import jinja2
 from markupsafe import Markup
 
 from sentitree.draw.html import tree_assets, tree_html
-from sentitree.report import sections
+from sentitree.report import framing
 from sentitree.report.examples import examples
 from sentitree.report.findings import Finding
 from sentitree.report.sheet import Picture
@@ -39,7 +39,7 @@ def report_page(
     )
     return environment.get_template("page.html.j2").render(
         study=study,
-        text=sections,
+        text=framing,
         findings=findings,
         views=views,
         answers=answers,

@@ -13,8 +13,7 @@ def source(study: Study, rows: DataFrame) -> str:
     if len(used) > 1 and NO_PRETRAINED_VECTORS in used:
         vectors += ", for the models that read any"
     preset = f" Preset: {study.results.preset}." if study.results.preset else ""
-    data = "Stanford Sentiment Treebank" if study.has_published else study.data
-    return f"Data: {data}.{preset} Our vectors: {vectors}."
+    return f"Data: {study.data_title}.{preset} Our vectors: {vectors}."
 
 
 def seeds(rows: DataFrame, spread: str = "") -> str:

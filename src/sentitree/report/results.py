@@ -24,6 +24,16 @@ class Entry:
     title: str
     candidates: tuple[Point, ...]
     chosen: int | None  # among the candidates; None where all diverged at once
+    choosing_seeds: int = 1  # how many of a candidate's seeds it is chosen on, if it has them
+
+
+@dataclass(frozen=True)
+class Rerun:
+    """Settings of the grid, trained again on other trees."""
+
+    kind: str  # "folds" or "two_class"
+    trees: Path
+    points: tuple[tuple[int, int, Point], ...]  # each with the place of its entry and candidate
 
 
 @dataclass(frozen=True)
@@ -46,6 +56,9 @@ class Results:
     entries: tuple[Entry, ...]  # in the order of params.yaml
     ablations: tuple[tuple[str, Point], ...] = ()  # named changes to the recipe, one seed each
     claims: tuple[OwnClaim, ...] = ()
+    task: str = "fine"
+    on_other_vectors: tuple[tuple[str, Entry], ...] = ()  # with the name of the source
+    reruns: tuple[Rerun, ...] = ()
     ensemble: Path | Point | None = None  # of the recipe's seeds; in the plan it may be those runs
     analysed: Path | None = None  # the run behind Figure 3 and Table 2
     analyses: Path | None = None  # those two tables
@@ -55,3 +68,11 @@ class Results:
     parser_table: Path | None = None
     reused: int = 0  # how many of the runs come from earlier records
     left_out: tuple[str, ...] = ()  # what would need the weights of those, or the parser
+
+    @property
+    def runs(self) -> set[Path]:
+        entries = (*self.entries, *(entry for _, entry in self.on_other_vectors))
+        points = [point for entry in entries for point in entry.candidates]
+        points += [point for _, point in self.ablations]
+        points += [point for rerun in self.reruns for *_, point in rerun.points]
+        return set().union(*points)

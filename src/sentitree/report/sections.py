@@ -1,4 +1,4 @@
-"""The report's tables and figures in their order, and the words around them."""
+"""The report's tables and figures in their order, with their titles and texts."""
 
 from collections.abc import Callable
 from typing import Any, NamedTuple
@@ -12,11 +12,14 @@ from sentitree.report import (
     contextual,
     drnn_figures,
     drnn_tables,
+    folds,
     layouts,
     linear_tables,
     model_figures,
     own_tables,
+    protocol,
     run_tables,
+    side_by_side,
 )
 from sentitree.report.layouts import Layout
 from sentitree.report.sheet import Picture
@@ -96,11 +99,63 @@ SECTIONS = (
         "Each difference is the first model's test accuracy minus the second's, with a 95% "
         "interval from a paired bootstrap over sentences and seeds. A claim holds where the "
         "interval lies above 0, and is contradicted where it lies below. “As good as” holds where "
-        "it lies within one point of 0, and is contradicted where it lies wholly outside.",
-        "pair difference interval verdict published_difference measure seeds",
+        "it lies within one point of 0, and is contradicted where it lies wholly outside. "
+        "A difference is small where the interval lies within one point of 0.",
+        "pair difference interval verdict small published_difference measure seeds",
         claims_figure.differences,
         is_main=True,
         rows=layouts.claims,
+    ),
+    Section(
+        "claims_on_folds",
+        folds.verdicts,
+        "The claims on all folds",
+        "The same comparisons on the test sentences and the training sentences, each scored by "
+        "runs that never saw it. The folds' training sets overlap, so an interval speaks of this "
+        "training data, and not of any other.",
+        "pair difference interval verdict small measure seeds",
+        folds.verdicts_figure,
+        is_main=True,
+        rows=layouts.claims,
+    ),
+    Section(
+        "folds",
+        folds.scores,
+        "Scores on the folds",
+        "Fold 0 is the official split, whose dev sentences chose the settings. Each other fold "
+        "scores a quarter of the training sentences.",
+        "name dropout folds_root folds_all fold_0_root fold_1_root fold_2_root fold_3_root "
+        "fold_4_root seeds",
+        is_folded=True,
+    ),
+    Section(
+        "protocol",
+        protocol.single_runs,
+        "One run, as the papers report it",
+        "The papers give the single run that is best on dev, and we a mean over seeds. Selection "
+        "is that run's test accuracy minus our mean, and distance the published figure minus our "
+        "mean. The chance, in percent, is that of the best of five seeds on dev reaching it.",
+        "name mean_test best_run_test published_test selection distance chance_in_five_seeds "
+        "measure runs",
+        is_main=True,
+    ),
+    Section(
+        "two_class",
+        side_by_side.two_class,
+        "The two-class task",
+        "Each model trained without neutral sentences and without the labels of neutral phrases, "
+        "at the settings that it chose on five classes. Test binary is read from those five.",
+        "name two_class_test test_binary published_binary two_class_dev seeds",
+        is_main=True,
+    ),
+    Section(
+        "sources",
+        side_by_side.sources,
+        "Sources of vectors",
+        "Each model on each source, at the setting that won on dev with that source.",
+        "vectors test_root test_binary test_all dev_root seeds dropout parameters",
+        is_main=True,
+        rows=side_by_side.by_model,
     ),
     Section(
         "contextual",
@@ -120,7 +175,7 @@ SECTIONS = (
         "Each difference is the first model's test accuracy minus the second's, with a 95% "
         "interval from a paired bootstrap over sentences and seeds. A claim holds where the "
         "interval lies above 0, and is contradicted where it lies below.",
-        "pair measure difference interval verdict seeds",
+        "pair difference interval verdict small measure seeds",
         contextual.verdicts_figure,
         is_main=True,
         rows=layouts.claims,
@@ -138,8 +193,8 @@ SECTIONS = (
         "drnn_dropout",
         drnn_tables.dropout,
         "Dropout",
-        "Each shape's rate is chosen on the dev root accuracy of its first seed.",
-        "shape dropout chosen first_seed_dev_root seeds dev_root test_root",
+        "Each shape's rate is chosen on dev root accuracy, as a mean of its choosing seeds.",
+        "shape dropout chosen choosing_dev_root choosing_seeds seeds dev_root test_root",
         drnn_figures.dropout_heat_map,
         is_folded=True,
     ),
@@ -236,7 +291,6 @@ _ON_OWN_DATA: dict[str, dict[str, Any]] = {
         "text": "Their settings are chosen on all-node accuracy, which counts every labelled "
         "phrase. Where only whole rows have labels, it equals root accuracy."
     },
-    "claims": {"title": "Your claims"},
     "drnn_perturbation": {
         "text": "The change of each layer's state at the nodes between a word and the root."
     },
@@ -250,42 +304,6 @@ _ON_OWN_DATA: dict[str, dict[str, Any]] = {
 
 def sections_of(study: Study) -> list[Section]:
     changes = _ON_OWN_DATA if study.is_own else {}
+    if all(claim.paper == claims.OWN for claim, _ in claims.cases(study)):
+        changes = changes | {"claims": {"title": "Your claims"}}
     return [each._replace(**changes.get(each.table, {})) for each in SECTIONS]
-
-
-def introduction(study: Study) -> list[str]:
-    """What made these results."""
-    sizes = ", ".join(f"{count:,} {name}" for name, count in study.splits.items())
-    data = "the Stanford Sentiment Treebank" if study.has_published else study.data
-    facts = [f"Data: {data} ({sizes} sentences).", f"Pretrained vectors: {study.vectors}."]
-    if study.has_published and study.family("drnn") and "word2vec-google-news" not in study.vectors:
-        facts.append("Irsoy and Cardie used word2vec's Google News vectors.")
-    if study.results.preset:
-        facts.append(f"Made with the preset “{study.results.preset}”, not the default grid.")
-    if reused := study.results.reused:
-        facts.append(f"{reused:,} of the {study.run_count:,} runs are reused from their records.")
-    if study.results.left_out:
-        facts.append(f"Left out for want of weights: {', '.join(study.results.left_out)}.")
-    if study.split == "dev":
-        facts.append("There is no test split, so all scores are on dev, which also chose them.")
-    return facts
-
-
-SYNTHETIC = (
-    "These data are synthetic: a small grammar generated the sentences, and they are "
-    "rule-labelled. The page shows that the pipeline works. It says nothing about the papers or "
-    "about real text."
-)
-READING = (
-    "Accuracies are in percent. Root counts whole sentences, and all-node every labelled word and "
-    "phrase. Binary counts sentences that are not neutral, read from the five-class "
-    "probabilities. Settings and epochs are chosen on dev. Figures are means over seeds, with ± "
-    "one standard deviation where there are several."
-)
-CREDIT = (
-    "The models are those of Irsoy and Cardie, “Deep Recursive Neural Networks for "
-    "Compositionality in Language” (2014), and of Xu and Wang, “On the effectiveness and "
-    "simplicity of linear recursive neural network”. Both papers use the Stanford Sentiment "
-    "Treebank, whose sentences and labels are due to Socher, Perelygin, Wu, Chuang, Manning, Ng "
-    "and Potts (EMNLP 2013)."
-)

@@ -1,25 +1,29 @@
 """The records of a `Results`, opened, with what every table asks of them."""
 
 import statistics
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
 from pandas import DataFrame
 
+from sentitree.analysis.bootstrap import Tallies
 from sentitree.analysis.card import CardRecord
+from sentitree.data.treebank import NO_LABEL
 from sentitree.report.results import ENSEMBLE, Entry, Family, Point, Results
 from sentitree.report.table import Row, fixed, frame
-from sentitree.training.metrics import MEASURES, Scores
+from sentitree.training.metrics import MEASURES, Scores, mean_on_dev
 from sentitree.training.records import DataRecord, EnsembleRecord, RecordedSettings, RunRecord
 
 NOT_RUN = "not in this grid"
 ONE_SEED = "one seed, so no standard deviation"
 NO_PRETRAINED_VECTORS = "none pretrained"
 MEASURE_NAMES = {"root": "root", "binary": "binary", "all": "all-node"}
+FAR_FROM_PUBLISHED = 2  # points
+_LEAST_LEAD = 5
 _UNDEFINED = {
     "root": "no whole sentence has a label",
     "binary": "binary accuracy needs the classes 0 to 4 and a sentence that is not neutral",
@@ -30,9 +34,10 @@ _UNDEFINED = {
 class Setting:
     """One setting of one model, with its runs in seed order."""
 
-    def __init__(self, folder: Path, point: Point) -> None:
+    def __init__(self, folder: Path, point: Point, choosing_seeds: int = 1) -> None:
         self.runs = [RunRecord.read(folder / path) for path in point]
         self.settings: Any = self.runs[0].settings
+        self.choosing_runs = self.runs[:choosing_seeds]
         self.scored = [run for run in self.runs if run.best_epoch is not None]
 
     def mean(self, split: str, measure: str) -> float | None:
@@ -40,8 +45,15 @@ class Setting:
         return statistics.fmean(values) if values else None
 
     def first_seed(self, measure: str) -> float | None:
-        """The dev accuracy that settings are chosen on: only the winners get more seeds."""
         return self.runs[0].scores.get("dev", {}).get(measure)
+
+    def chosen_on(self, measure: str) -> float | None:
+        """The dev accuracy that settings are compared by: only the winners get more seeds."""
+        return mean_on_dev([run.scores for run in self.choosing_runs], measure)
+
+    def tallies(self, trees: DataRecord, measure: str) -> Tallies:
+        """By scored seed and test sentence."""
+        return np.stack([r.answers["test"].tallies(trees, "test")[measure] for r in self.scored])
 
 
 @dataclass(frozen=True, eq=False)
@@ -56,7 +68,7 @@ class Contender:
 
     @classmethod
     def of(cls, folder: Path, entry: Entry) -> "Contender":
-        candidates = [Setting(folder, point) for point in entry.candidates]
+        candidates = [Setting(folder, point, entry.choosing_seeds) for point in entry.candidates]
         chosen = None if entry.chosen is None else candidates[entry.chosen]
         return cls(entry.family, entry.name, entry.title, candidates, chosen)
 
@@ -64,6 +76,13 @@ class Contender:
     def shown(self) -> Setting:
         """The chosen setting, or where all diverged, one that says so."""
         return self.chosen or self.candidates[0]
+
+
+class Retrained(NamedTuple):
+    """Other trees, and for some settings of the grid their runs on those."""
+
+    trees: DataRecord
+    settings: dict[Setting, Setting]
 
 
 def accuracies(scores: Sequence[dict[str, Scores]], split: str, measure: str) -> list[float]:
@@ -78,23 +97,57 @@ class Study:
         self.trees = DataRecord.read(folder / results.trees)
         self.splits = self.trees.sentences  # how many each has
         self.split = "test" if "test" in self.splits else "dev"  # what figures and findings show
-        self.has_published = results.data == "sst"
-        self.is_synthetic = results.data == "demo"
-        self.is_own = not (self.has_published or self.is_synthetic)
+        self.is_treebank, self.is_synthetic = results.data == "sst", results.data == "demo"
+        self.is_own = not (self.is_treebank or self.is_synthetic)
+        self.has_published = self.is_treebank and results.task == "fine"
         self.card = CardRecord.read(folder / results.card).card if results.card else None
         self.data = _without_folders(results.data)
         self.vectors = _without_folders(results.vectors)
         self.contenders = [Contender.of(folder, entry) for entry in results.entries]
         self.ablations = [(name, Setting(folder, point)) for name, point in results.ablations]
+        self.on_other_vectors = [
+            (_without_folders(name), Contender.of(folder, entry))
+            for name, entry in results.on_other_vectors
+        ]
+        self.folds, self.two_class = self._retrained("folds"), self._retrained("two_class")
         # The scores of the mean of the recipe's probabilities, given two seeds or more.
         self.ensemble: dict[str, Scores] | None = None
         if isinstance(results.ensemble, Path):
             self.ensemble = EnsembleRecord.read(folder / results.ensemble).scores
 
+    def _retrained(self, kind: str) -> list[Retrained]:
+        return [
+            Retrained(
+                DataRecord.read(self.folder / rerun.trees),
+                {
+                    self.contenders[entry].candidates[place]: Setting(self.folder, point)
+                    for entry, place, point in rerun.points
+                },
+            )
+            for rerun in self.results.reruns
+            if rerun.kind == kind
+        ]
+
     @property
-    def run_count(self) -> int:
-        points = [point for entry in self.results.entries for point in entry.candidates]
-        return len(set().union(*points, *(point for _, point in self.results.ablations)))
+    def data_title(self) -> str:
+        name = "Stanford Sentiment Treebank" if self.is_treebank else self.data
+        return name + ", two-class task" * (self.results.task == "binary")
+
+    def failure(self, setting: Setting) -> str | None:
+        """Why a baseline is too weak to be compared with."""
+        roots = [label for label in self.trees.gold[self.split].root if label != NO_LABEL]
+        score = setting.mean(self.split, "root")
+        if score is None or all(
+            each.shown is not setting for each in self.family("baseline").values()
+        ):
+            return None
+        commonest = 100 * max(Counter(roots).values()) / len(roots)
+        if score >= commonest + _LEAST_LEAD:
+            return None
+        return (
+            f"failed: its root accuracy is not {_LEAST_LEAD} points above the commonest class's "
+            f"{commonest:.1f}"
+        )
 
     def family(self, family: Family) -> dict[str, Contender]:
         return {each.name: each for each in self.contenders if each.family == family}
@@ -110,10 +163,6 @@ class Study:
     def exported_vectors(self) -> str:
         assert self.results.exported is not None
         return self.vectors_of(RunRecord.read(self.folder / self.results.exported).settings)
-
-    def tallies(self, run: RunRecord) -> dict[str, NDArray[np.int64]]:
-        """By test sentence."""
-        return run.answers["test"].tallies(self.trees, "test")
 
     @property
     def why_no_ensemble(self) -> str:
@@ -131,7 +180,8 @@ class Study:
         if setting is None:
             return {"seeds": 0, "note": [NOT_RUN]}
         row = self.accuracy_cells([run.scores for run in setting.scored], columns)
-        row["note"] = [*divergence_notes(setting.runs), *row["note"]]
+        failed = filter(None, [self.failure(setting)])
+        row["note"] = [*failed, *divergence_notes(setting.runs), *row["note"]]
         return row | {
             "seeds": len(setting.scored),
             "parameters": setting.runs[0].parameters,

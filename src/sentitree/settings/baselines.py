@@ -76,6 +76,8 @@ class DcnnSettings(AdaGradSettings):
     patience: Count | None = 3
     batch_size: Count = 64  # phrases
     step: Positive = 0.05
+    epoch_share: Annotated[Positive, Field(le=1)] = 1  # of the phrases, between two checks on dev
+    penalty: Literal["uniform", "by_layer"] = "uniform"
 
 
 class ParagraphVectorsSettings(OneFitSettings):

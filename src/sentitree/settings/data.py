@@ -10,6 +10,7 @@ from sentitree.settings.base import Count, Positive, Rate, Section, Whole
 
 Name = Annotated[str, Field(min_length=1)]
 BUILT_IN = ("sst", "demo")
+Task = Literal["fine", "binary"]
 
 
 class SplitShares(Section):
@@ -49,6 +50,7 @@ class DataSettings(FileSettings):
     dev: Name | None = None
     test: Name | None = None
     classes: list[Name] | None = None  # of tree files; None is 0 to 4
+    task: Task = "fine"  # "binary" makes two classes of 0 to 4
     split: SplitShares = SplitShares()
     split_seed: Whole = 1
     demo_sentences: Count = 600

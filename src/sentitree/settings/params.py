@@ -3,13 +3,20 @@
 from itertools import product
 from typing import Annotated, Any, Literal
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import BeforeValidator, Field, SerializeAsAny, model_validator
 
 from sentitree.settings.analyses import Analyses
 from sentitree.settings.base import AnyNumber, Count, OneOrMore, Rate, Section
+from sentitree.settings.baselines import TreeLstmSettings
 from sentitree.settings.claims import Claim
-from sentitree.settings.data import DataSettings
-from sentitree.settings.models import Depth, DrnnSettings, LinearSettings, Width
+from sentitree.settings.data import DataSettings, Name
+from sentitree.settings.models import (
+    Depth,
+    DrnnSettings,
+    LinearSettings,
+    PretrainedSettings,
+    Width,
+)
 from sentitree.settings.parser import ParserSettings
 from sentitree.settings.sources import (
     DEFAULT_VECTORS,
@@ -21,6 +28,7 @@ from sentitree.settings.sources import (
 )
 
 Device = Literal["cpu", "cuda"]
+RerunKind = Literal["folds", "two_class"]
 
 
 def _as_sweep(value: Any) -> Any:
@@ -59,6 +67,7 @@ class DrnnGrid(DrnnSettings):
     width: OneOrMore[Width] | None = None  # type: ignore[assignment]
     dropout: OneOrMore[Rate] = Field(default=[0, 0.1, 0.3, 0.5])  # type: ignore[assignment]
     seeds: Count = 1
+    choosing_seeds: Count = 1  # a shape's rate is chosen on the mean of these
     also_seeded: list[DrnnPoint] = Field(default=[])
 
     @property
@@ -78,6 +87,8 @@ class LinearGrid(LinearSettings):
 
     sweeps: OneOrMore[Sweep]
     seeds: Count = 1
+    choosing_seeds: Count = 1
+    finalists: Count = 3  # the settings, by their first seed, that get `choosing_seeds`
 
     @model_validator(mode="before")
     @classmethod
@@ -88,6 +99,8 @@ class LinearGrid(LinearSettings):
 class Baselines(Section):
     models: OneOrMore[Sweep]
     seeds: Count = 1
+    choosing_seeds: Count = 1
+    finalists: Count = 3
 
 
 class Ablation(Section):
@@ -101,11 +114,29 @@ class Ablation(Section):
         return self
 
 
+def _as_recipe(values: Any) -> Any:
+    if not isinstance(values, dict):
+        return values
+    model = str(values.get("model", "drnn")).lower()
+    if model not in ("drnn", "treelstm"):
+        raise ValueError(f"the model should be drnn or treelstm, not {model!r:.40}")
+    kind = DrnnSettings if model == "drnn" else TreeLstmSettings
+    return kind.model_validate(values | {"model": model})
+
+
 class Recipe(Section):
     name: str = "best"
-    settings: DrnnSettings
+    settings: Annotated[SerializeAsAny[PretrainedSettings], BeforeValidator(_as_recipe)]
     seeds: Count = 1
     ablations: list[Ablation] = Field(default=[])
+
+
+class Reruns(Section):
+    """Models of the grid, trained again on other trees at the settings that they chose."""
+
+    models: OneOrMore[Name] | None = None  # None is all of them
+    seeds: Count = 1
+    seeds_of: dict[str, Count] = Field(default={})  # by model, where that differs
 
 
 # The rows of the third study: the model of each, and the settings that make it that row.
@@ -128,6 +159,8 @@ class ContextualStudy(Section):
     tree_lstm: dict[str, Any] | None = None
     mean: dict[str, Any] | None = None
     seeds: Count = 1
+    choosing_seeds: Count = 1
+    finalists: Count = 3
 
     @property
     def sweeps(self) -> dict[str, Sweep]:
@@ -149,7 +182,7 @@ class ContextualStudy(Section):
 
 class Params(Section):
     data: DataSettings = DataSettings()
-    vectors: Annotated[str, Field(min_length=1)] = DEFAULT_VECTORS
+    vectors: OneOrMore[Name] = Field(default=[DEFAULT_VECTORS])  # the first is the study's own
     encoder: EncoderSettings = EncoderSettings()
     device: Device = "cpu"
     records: Literal["train", "reuse"] = "train"
@@ -162,6 +195,11 @@ class Params(Section):
     baselines: Baselines | None = None
     recipe: Recipe | None = None
     contextual: ContextualStudy | None = None
+    folds: Reruns | None = None
+    two_class: Reruns | None = None
+    also_train: AnyNumber[RerunKind] = Field(
+        default=[]
+    )  # else those only count where they are done
     claims: AnyNumber[Claim] = Field(default=[])
     analyses: Analyses | None = Analyses()
 
@@ -171,4 +209,9 @@ class Params(Section):
             raise ValueError(
                 "there is nothing to train: fill in drnn, linear, baselines, recipe or contextual"
             )
+        for kind in self.also_train:
+            if getattr(self, kind) is None:
+                raise ValueError(f"also_train names {kind}, but that section is null")
+        if len(set(self.vectors)) < len(self.vectors):
+            raise ValueError("vectors names a source twice")
         return self

@@ -23,6 +23,7 @@ _STAGES = {
     "download": ["data.download", "vectors.hub"],
     "demo": ["data.demo"],
     "corpus": ["data.splits"],
+    "variations": ["data.variations"],
     "tree files": ["parser.datasets"],
     "text files": ["parser.datasets"],
     "parser": ["parser.training"],

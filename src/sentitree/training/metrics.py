@@ -46,3 +46,10 @@ def score(trees: Treebank, probabilities: Floats) -> Scores:
     """Root, binary and all-node accuracy. A measure with nothing to count is None."""
     totals = {name: t.sum(axis=1).tolist() for name, t in tallies(trees, probabilities).items()}
     return {name: 100 * right / asked if asked else None for name, (right, asked) in totals.items()}
+
+
+def mean_on_dev(seeds: Sequence[dict[str, Scores]], measure: str) -> float | None:
+    """What a setting is chosen on. A seed that diverged at once counts as 0, unless all did."""
+    scored = [scores["dev"] for scores in seeds if "dev" in scores]
+    values = [dev["all" if dev[measure] is None else measure] or 0.0 for dev in scored]
+    return sum(values) / len(seeds) if values else None

@@ -1,0 +1,83 @@
+"""Scores and claims on all folds' sentences. No figure from here stands beside a published one."""
+
+from pandas import DataFrame
+
+from sentitree.analysis.bootstrap import Tallies, accuracy, over_folds
+from sentitree.report import claims, claims_figure
+from sentitree.report.sheet import Picture
+from sentitree.report.study import Retrained, Setting, Study, divergence_notes
+from sentitree.report.table import Row, fixed, noted
+
+_MEASURES = ("root", "all")
+_UNSCORED = "a fold has no seed with a score"
+
+
+def _folds_of(study: Study, setting: Setting) -> list[Retrained]:
+    """With fold 0, the official split. Empty where the setting is not trained on the folds."""
+    if not study.folds or setting not in study.folds[0].settings:
+        return []
+    return [Retrained(study.trees, {setting: setting}), *study.folds]
+
+
+def _tallies(study: Study, setting: Setting, measure: str) -> list[Tallies] | None:
+    runs = [(fold.settings[setting], fold.trees) for fold in _folds_of(study, setting)]
+    if any(own.mean("test", measure) is None for own, _ in runs):
+        return None
+    return [own.tallies(trees, measure) for own, trees in runs]
+
+
+def _shared_cells(study: Study, setting: Setting) -> Row:
+    folds = _folds_of(study, setting)
+    own = [fold.settings[setting] for fold in folds]
+    return {
+        "sentences": sum(fold.trees.sentences["test"] for fold in folds),
+        "seeds": min(len(each.scored) for each in own[1:]),
+        "note": divergence_notes([run for each in own for run in each.runs]),
+    }
+
+
+def scores(study: Study) -> DataFrame:
+    by_fold = [f"fold_{number}_root" for number in range(len(study.folds) + 1)]
+    totals = [f"folds_{measure}" for measure in _MEASURES]
+    rows = []
+    for model in study.contenders:
+        for setting in (each for each in model.candidates if _folds_of(study, each)):
+            row = {"name": model.title, "chosen": setting is model.chosen}
+            row |= _shared_cells(study, setting) | setting.settings.model_dump(include={"dropout"})
+            for column, fold in zip(by_fold, _folds_of(study, setting), strict=True):
+                row[column] = fixed(fold.settings[setting].mean("test", "root"))
+            for column, measure in zip(totals, _MEASURES, strict=True):
+                tallies = _tallies(study, setting, measure)
+                row = (
+                    row | {column: fixed(accuracy(*tallies))} if tallies else noted(row, _UNSCORED)
+                )
+            rows.append(row | {"vectors": study.vectors_of(setting.settings)})
+    columns = ("name", "dropout", "chosen", "seeds", "sentences", *totals, *by_fold)
+    return study.table((*columns, "vectors", "note"), rows)
+
+
+def verdicts(study: Study) -> DataFrame:
+    """The claims whose two sides are both trained on the folds."""
+    cases = [
+        (pair, sides, [_tallies(study, side, pair.measure) for side in sides.values()])
+        for pair, sides in claims.cases(study)
+        if len(sides) == 2 and all(_folds_of(study, side) for side in sides.values())
+    ]
+    differences = iter(over_folds([(a, b) for *_, (a, b) in cases if a and b]))
+    rows = []
+    for pair, sides, tallies in cases:
+        row = claims.described(study, pair, sides)
+        for (key, side), own in zip(sides.items(), tallies, strict=True):
+            cells = _shared_cells(study, side)
+            row |= {f"{key}_seeds": cells["seeds"], "sentences": cells["sentences"]}
+            row |= {f"{key}_accuracy": fixed(accuracy(*own))} if own else {}
+            row["note"] += [f"{row[key]}: {note}" for note in cells["note"]]
+        if all(tallies):
+            row = claims.with_verdict(study, row, pair, sides, next(differences), row["sentences"])
+        rows.append(row if all(tallies) else noted(row, _UNSCORED))
+    columns = ["sentences" if c == "published_difference" else c for c in claims.COLUMNS]
+    return study.table(columns, rows)
+
+
+def verdicts_figure(study: Study, table: DataFrame) -> Picture | None:
+    return claims_figure.differences(study, table, "claims_on_folds", "the folds'")
