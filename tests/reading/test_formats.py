@@ -8,7 +8,10 @@ import zipfile
 import pytest
 from support import STORED_MODEL, invoke
 
+from sentitree.data.splits import load_splits
 from sentitree.errors import InputError
+from sentitree.parser.datasets import build_splits
+from sentitree.settings.data import DataSettings
 
 TEXTS = ["The tea was superb.", "Thin soup, and no bread.", "A (very) loud room :("]
 LABELS = ["4", "1", "0"]
@@ -89,6 +92,19 @@ def test_train_and_evaluate_find_the_same_rows_in_every_format(write, tmp_path, 
         assert json.loads(invoke("evaluate", model, "--json", *arguments).stdout)["root"] == 100
 
 
+@pytest.mark.parametrize("case", LABELLED)
+def test_params_find_the_same_rows_in_every_format(write, tmp_path, case):
+    name, content, options = FILES[case]
+    keys = {"--format": "format", "--column": "text_column", "--label-column": "label_column"}
+    words = options.replace("--no-header", "").split()
+    data = {keys[option]: value for option, value in zip(words[::2], words[1::2], strict=True)}
+    settings, file = DataSettings(no_header="--no-header" in options, **data), write(name, content)
+    build_splits(file, file, None, settings, STORED_MODEL / "parser", tmp_path / "trees")
+    trees = load_splits(tmp_path / "trees")["train"]
+    found = [(tree.words[1], tree.labels[-1]) for tree in map(trees.tree, range(len(trees)))]
+    assert found == list(zip(["tea", "soup", "-LRB-"], LABELS, strict=True))
+
+
 def test_standard_error_says_how_the_file_was_read(write):
     file = write("a.csv", "text\n" + "(_ a)\n" * 1200)
     assert invoke("predict", STORED_MODEL, file).stderr == (
@@ -124,6 +140,8 @@ PROSE = "Nice,cosy\nSure,the tea was a little weak\nStill,we will be back soon\n
         ("a.txt", '__label__1,"a b"\n', "", "line 1: the label is joined"),
         ("a.txt", '__label__1 a\n"__label__1 b"\n', "", "line 2: the label is joined"),
         ("a.csv", "label\n3\n1\n", "", "'label', holds numbers"),
+        ("a.csv", "sentiment\ngood\nbad\n", "", "which column holds the text"),
+        ("a.txt", rows("__label__{label}\t{id}\t{text}"), "--column 3", "--format table"),
         ("a.zip", zipped(a_csv=TABLE, b_csv=TABLE), "", r"holds 2 files \(a.csv, b.csv\)"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -134,9 +152,14 @@ def test_a_file_with_two_readings_or_none_is_refused(write, name, content, optio
 
 
 @pytest.mark.parametrize(
-    ("content", "message"), [(PROSE, "--format table"), (rows("{text}"), "holds no labels")]
+    ("content", "message"),
+    [
+        (PROSE, "--format table"),
+        (rows("{text}"), "holds no labels"),
+        ("id,text\n" + rows('{id},"{text}"'), "holds no labels.*--label-column"),
+    ],
 )
-def test_prose_is_not_trained_on(write, tmp_path, content, message):
+def test_text_without_labels_is_not_trained_on(write, tmp_path, content, message):
     data = ["--train", write("a.txt", content), "--dev", tmp_path / "a.txt"]
     with pytest.raises(InputError, match=message):
         invoke("train", *data, "--model", "binb", "--parser", STORED_MODEL, "-o", tmp_path / "m")
@@ -163,6 +186,11 @@ def test_json_lines_keep_their_other_keys_in_csv_output():
     output = invoke("predict", STORED_MODEL, "--csv", "-", stdin=JSON_LINES).stdout
     found = [row[:3] for row in csv.reader(output.splitlines())]
     assert found == list(csv.reader(TABLE.splitlines()))
+
+
+def test_a_carriage_return_in_a_text_does_not_end_its_row_in_csv_output():
+    output = invoke("predict", STORED_MODEL, "--csv", "-", stdin='{"text": "hot\\rtea"}').stdout
+    assert [row[0] for row in csv.reader(io.StringIO(output, newline=""))] == ["text", "hot\rtea"]
 
 
 def test_a_row_with_two_labels_is_refused_for_scoring(write):

@@ -5,6 +5,7 @@ import gzip
 import io
 import json
 import random
+import re
 import zipfile
 
 import pytest
@@ -99,8 +100,11 @@ def test_rows_come_back_the_same_or_are_refused(tmp_path, write):
             refused += 1
             continue
         if write is table and file.format == "lines":  # the rule, where nothing says "table"
-            assert not (set(path.suffixes) & {".csv", ".tsv"} or any(settings.values())), seed
+            assert not (re.search(r"(?i)\.[ct]sv", path.name) or any(settings.values())), seed
             texts = [line.strip() for line in content.split("\n") if line.strip()]
+        if write is lines and file.format == "table":  # the rule, under a header such as tea|text
+            assert {*file.header} & {"text", "review", "label"}, seed
+            continue
         assert [row.text for row in rows] == texts, (seed, settings, content[:300])
         if labelled:
             assert [row.label or row.tree.labels[-1] for row in rows] == labels, seed

@@ -143,3 +143,67 @@ def test_a_quotation_over_several_tsv_rows_does_not_merge_them(texts):
     rows = ['"Great film', "bad film", 'or so they say"']
     assert texts("text\tlabel\n" + "".join(f"{row}\t1\n" for row in rows)) == rows
     assert texts('label\ttext\n1\t"two\nlines"\n0\tone\n') == ["two\nlines", "one"]
+
+
+def test_a_tsv_cell_with_a_tab_and_a_line_break_is_one_cell_or_refused(texts):
+    header, cell = "text\tlabel\n", '"Hot\ttea\ncold soup"\tbad\n'
+    with pytest.raises(InputError, match="line 2: lines 2 to 3 may be 2 rows, or one"):
+        texts(header + cell)
+    assert texts(header + '"a 5"" pie"\tbad\n' + cell) == ['a 5" pie', "Hot\ttea\ncold soup"]
+    assert texts('"text"\t"label"\n"Tea\t3\nsoup"\t1\n') == ["Tea\t3\nsoup"]
+    assert texts(header + cell.replace("cold", '""cold""')) == ['Hot\ttea\n"cold" soup']
+    assert texts('id\ttext\tlabel\n1\t"Hot tea\ncold soup"\t3\n') == ["Hot tea\ncold soup"]
+
+
+def test_tsv_rows_that_share_a_quotation_are_known_by_the_labels_of_other_rows(texts):
+    rows = ['"Hot tea', 'cold soup"', "fine", "dull"]
+    content = "text\tlabel\n{}\tvery good\n{}\tvery bad\n{}\tvery good\n{}\tvery bad\n"
+    assert texts(content.format(*rows)) == rows
+
+
+@pytest.mark.parametrize("row", ["bad;it cost 1,000", "bad|hot\ttea", "0,tea\t3"])
+def test_a_few_rows_without_a_header_do_not_settle_between_two_separators(texts, row):
+    with pytest.raises(InputError, match="could separate the columns"):
+        texts(row, column="2", no_header=True)
+
+
+def test_a_separator_with_a_space_after_it_gives_way_to_one_without(texts):
+    assert texts("bad|out of 5, 2", column="2", no_header=True) == ["out of 5, 2"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "Nice staff, content, class\nThanks",
+        "It's a long review, text\n1,000 words on tea",
+        "Good;cheap\nFine;but the soup was cold\nSadly;it was too loud",
+        "Good,cheap\n1,000 thanks to the cook",
+        "We came at noon\nNice;class\nThe tea was hot; we left",
+        "We came\nWe sat\nWe ate\nWe left\ntext|me\nroom|3\nThanks",
+    ],
+)
+def test_prose_with_a_line_like_a_header_is_not_taken_for_a_table(texts, content):
+    with pytest.raises(InputError, match="--format lines"):
+        texts(content)
+
+
+@pytest.mark.parametrize(("title", "column"), [("Our notes, week 3", "2"), ("Review, day 3", None)])
+def test_a_title_above_a_header_of_unusual_names_is_not_taken_for_it(texts, title, column):
+    content = f"{title}\n\nmood,said\n" + "good,Fine\n" * 3
+    with pytest.raises(InputError, match=r"line 1: .*a title above one on line 3.*--column NAME"):
+        texts(content, "a.csv", column)
+    assert texts(content, "a.csv", "said") == ["Fine"] * 3
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [('"0","Tea|review\nhot|and sweet","4"\n', None), ("bad|1,000; review\ngood|hot; tea\n", "2")],
+)
+def test_a_header_is_not_cut_out_of_a_text(texts, content, column):
+    with pytest.raises(InputError, match="--no-header"):
+        texts(content, "a.csv", column)
+
+
+def test_a_row_that_lacks_cells_gets_a_warning(texts, capsys):
+    assert texts("id,text,label\n1,Hot tea\nand soup,3\n", "a.csv") == ["Hot tea", "3"]
+    assert "line 2: the row has 2 of 3 cells" in capsys.readouterr().err

@@ -1,6 +1,7 @@
 """The forms in which `predict` writes its rows. Each writes as it goes."""
 
 import csv
+import io
 import itertools
 import json
 from collections.abc import Callable, Iterator, Sequence
@@ -74,8 +75,7 @@ def csv_writer(
     while any(name.casefold() in taken for name in added):
         added = [f"new_{name}" for name in added]
     with open_output(path) as stream:
-        writer = csv.writer(stream, lineterminator="\n")
-        writer.writerow(map(inert_cell, [*header, *added]))
+        stream.write(_csv_line([*header, *added]))
 
         def write(row: Row, scored: ScoredTree | None) -> None:
             ours = [""] * len(added)
@@ -83,9 +83,15 @@ def csv_writer(
                 root = scored.probabilities[-1]
                 ours = [classes[root.argmax()], *(f"{share:.6f}" for share in root.tolist())]
                 ours += _reasons(scored) if with_phrases else []
-            writer.writerow(map(inert_cell, [*row.cells, *ours]))
+            stream.write(_csv_line([*row.cells, *ours]))
 
         yield write
+
+
+def _csv_line(cells: Sequence[str]) -> str:
+    """Written with CRLF, or else Python 3.11 leaves a cell with a carriage return unquoted."""
+    csv.writer(line := io.StringIO()).writerow(map(inert_cell, cells))
+    return line.getvalue().removesuffix("\r\n") + "\n"
 
 
 def _reasons(scored: ScoredTree | None) -> list[str]:

@@ -35,7 +35,8 @@ class Columns:
             index = self._find(TEXT_NAMES[0])
         else:
             candidates = {*self.matching(TEXT_NAMES), *self.prose()}
-            if len(candidates) != 1 and len(self.names) > 1:
+            only_labels = not candidates and self.matching(LABEL_NAMES) and not self.is_numeric(0)
+            if (len(candidates) != 1 and len(self.names) > 1) or only_labels:
                 raise self._unclear("text")
             index = min(candidates, default=0)
         if self.is_numeric(index):
@@ -55,8 +56,10 @@ class Columns:
                 raise InputError.at(self.source, self.line, cause)
             return index
         others = [index for index, name in enumerate(self.names) if index != text and name]
-        if not others:
+        if others in ([], [self.id()]):
             cause = "the file holds no labels; give trees, or a table of text and label"
+            if others:
+                cause += f". If its ids are the labels, name them with {_OPTIONS['label']}"
             raise InputError.at(self.source, self.line, cause)
         candidates = self.matching(LABEL_NAMES[:1]) or self.matching(LABEL_NAMES) or others
         if len(candidates) > 1 or candidates[0] == text:

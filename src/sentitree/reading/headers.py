@@ -69,7 +69,10 @@ def is_evident_header(columns: Columns, wanted: str | None) -> bool:
     if len(counted) > 1 and counted == [str(number) for number in range(len(counted))]:
         return wanted is not None and bool(columns.prose())  # as pandas writes unnamed columns
     recurs = _recurs(columns)
-    if columns.matching(TEXT_NAMES) and (could_be_header(names) or not recurs):
+    is_cut = any(name.startswith('"') for name in names)  # out of a quoted cell
+    if columns.matching(TEXT_NAMES) and (
+        could_be_header(names) or not (recurs or is_cut or wanted)
+    ):
         return True
     if not could_be_header(names):
         return False
@@ -80,6 +83,23 @@ def is_evident_header(columns: Columns, wanted: str | None) -> bool:
     if wanted is not None:
         return has_typed_column(columns)
     return all(" " not in names[index] or has_typed_column(columns) for index in columns.prose())
+
+
+def may_be_title(columns: Columns, records: Sequence[Record], wanted: str | None) -> bool:
+    """Whether an empty row sets the names apart from a row that could be the header instead."""
+    is_named = columns.matching(TEXT_NAMES[:1]) or columns.matching(LABEL_NAMES)
+    if is_named or (wanted is not None and not is_position(wanted)) or len(records) < 2:
+        return False
+    first, second = records[:2]
+    below = Columns("", 0, first.cells, columns.sample[1:])
+    return (
+        first.line > columns.line + 1
+        and second.line == first.last_line + 1
+        and len(first.cells) > 1
+        and could_be_header(first.cells)
+        and not any(map(is_prose, first.cells))
+        and not _recurs(below)
+    )
 
 
 def has_typed_column(columns: Columns) -> bool:

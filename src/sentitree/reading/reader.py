@@ -8,7 +8,7 @@ from sentitree.data.brackets import labelled_trees, parse_trees
 from sentitree.data.trees import unescape
 from sentitree.errors import InputError
 from sentitree.progress import note
-from sentitree.reading.columns import LABEL_NAMES, TEXT_NAMES, Columns, plain
+from sentitree.reading.columns import LABEL_NAMES, TEXT_NAMES, Columns, is_position, plain
 from sentitree.reading.fasttext import fasttext_rows
 from sentitree.reading.formats import format_of, peek
 from sentitree.reading.json_lines import json_columns, json_rows
@@ -101,6 +101,8 @@ class RowFile:
         return self._cells("JSON Lines", columns, json_rows(lines, columns, *chosen), *chosen)
 
     def _fasttext(self, head: Sequence[str], lines: Iterable[str]) -> tuple[str, Iterable[Row]]:
+        if not self._labelled or is_position(self._settings.text_column):
+            self._refuse_columns()
         self.header = ["label", "text"]
         rows = (
             Row(self._place(line), text, [label, text], line=line, label=label)
@@ -140,7 +142,7 @@ class RowFile:
     def _refuse_columns(self) -> None:
         if self._settings.text_column is not None:
             raise InputError(
-                f"{self.source} is read as {self.format}, which have no columns; "
+                f"{self.source} is read as {self.format}, a format without columns; "
                 "leave out --column, or give --format table"
             )
 

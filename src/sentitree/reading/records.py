@@ -3,12 +3,15 @@
 import csv
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from sentitree.errors import InputError
 from sentitree.limits import MAX_LINE_CHARACTERS
 from sentitree.progress import note
 from sentitree.reading.columns import NUMBER
+
+_LINES_AROUND = 50
 
 
 class Record(NamedTuple):
@@ -27,6 +30,7 @@ def read_records(
     numbered = enumerate(lines, 1)
     taken: list[tuple[int, str]] = []  # the lines of the row in hand
     again: deque[tuple[int, str]] = deque()
+    earlier: deque[tuple[int, str]] = deque(maxlen=_LINES_AROUND)
 
     def feed() -> Iterator[str]:
         while entry := again.popleft() if again else next(numbered, None):
@@ -36,18 +40,20 @@ def read_records(
 
     reader = csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True)
     uses_quotes = False  # whether a cell so far has needed them
+    width = 0  # of the last row
     while True:
+        earlier.extend(taken[:1])
         taken.clear()
         stray_quote = False
         try:
             cells = next(reader)
             own = [line for _, line in taken]
-            if separator == "\t" and len(own) > 1 and not uses_quotes and _are_rows(own):
+            uses_quotes = uses_quotes or _shows_quoting(own, cells)
+            if separator == "\t" and not uses_quotes and (rows := _as_rows(own, len(cells), width)):
+                again.extend(islice(numbered, max(_LINES_AROUND - len(again), 0)))
+                around = [_tabbed(line) for _, line in (*earlier, *again)]
                 if strict:
-                    note(
-                        f"warning: {source}: reading lines {taken[0][0]} to {taken[-1][0]} as rows "
-                        "that share a quotation, and not as one quoted cell"
-                    )
+                    _check_rows(rows, around, source, taken[0][0], taken[-1][0])
                 raise csv.Error
             uses_quotes = uses_quotes or len(own) > 1 or own[0].count(separator) >= len(cells) > 0
         except StopIteration:
@@ -70,10 +76,39 @@ def read_records(
             yield Record(taken[0][0], taken[-1][0], cells, width, stray_quote)
 
 
-def _are_rows(lines: Sequence[str]) -> bool:
-    """Whether the lines are equally wide, with a column of numbers or of single words."""
-    rows = [line.rstrip("\n").split("\t") for line in lines if line.strip()]
-    if len(set(map(len, rows))) > 1 or len(rows[0]) == 1:
-        return False
-    kinds = (NUMBER.fullmatch, str.isalpha)
-    return any(all(map(kind, column)) for column in zip(*rows, strict=True) for kind in kinds)
+def _shows_quoting(lines: Sequence[str], cells: Sequence[str]) -> bool:
+    """Whether a doubled quote became a single one, or each of several cells was in quotes."""
+    written, read = "".join(lines), "\t".join(cells)
+    all_quoted = written.count('"') - read.count('"') >= 2 * len(cells) > 2
+    return all_quoted or written.count('""') > read.count('""')
+
+
+def _tabbed(line: str) -> list[str]:
+    return line.rstrip("\n").split("\t")
+
+
+def _as_rows(lines: Sequence[str], *widths: int) -> list[list[str]]:
+    """The lines of one quoted row of TSV, if they are also several rows of one of these widths."""
+    rows = [_tabbed(line) for line in lines if line.strip()]
+    fit = any(width > 1 and all(len(cells) == width for cells in rows) for width in widths)
+    return rows if fit and len(rows) > 1 else []
+
+
+def _check_rows(
+    rows: Sequence[list[str]], around: Sequence[list[str]], source: str, first: int, last: int
+) -> None:
+    """They are rows if a column of theirs holds numbers, one value, or values of other rows."""
+    for index, column in enumerate(zip(*rows, strict=True)):
+        known = {cells[index] for cells in around if index < len(cells)}
+        if all(map(NUMBER.fullmatch, column)) or len(set(column)) == 1 or known >= set(column):
+            note(
+                f"warning: {source}: reading lines {first} to {last} as rows that share a "
+                "quotation, and not as one quoted cell"
+            )
+            return
+    cause = (
+        f"lines {first} to {last} may be {len(rows)} rows, or one whose quoted cell holds tabs and "
+        'line breaks. For rows, put each text in double quotes and write each one inside it as ""; '
+        "for one cell, replace its tabs with spaces"
+    )
+    raise InputError.at(source, first, cause)

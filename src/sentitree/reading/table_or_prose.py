@@ -4,7 +4,7 @@ import re
 
 from sentitree.reading import headers
 from sentitree.reading.columns import LABEL_NAMES, TEXT_NAMES, is_number
-from sentitree.reading.tables import MOST, Table
+from sentitree.reading.tables import MOST, TELLING_ROWS, Table
 
 
 def is_table(table: Table) -> bool | None:
@@ -20,20 +20,25 @@ def is_table(table: Table) -> bool | None:
     one_word_names = is_header and all(" " not in name.strip() for name in columns.names)
     is_text = bool(columns.matching(TEXT_NAMES[:1]))
     typed, quoted = headers.has_typed_column(columns), table.has_quoted_cell()
+    typed &= is_header or table.tight or len(table.records) > 2  # else one 1,000 makes a column
     shown = (typed and mostly_regular) or (quoted and regular)  # by what prose never has
+    is_titled = _is_titled(table)
     is_named = names_text and (names_label or (mostly_regular and (is_header or is_text)))
     if is_tabbed and regular:
         return True
     if is_named and table.titles:  # the lines above it would be lost
-        return (is_header and (shown or (table.tight and regular and _is_titled(table)))) or None
+        shown &= is_titled or len(table.titles) <= len(table.records)
+        return (is_header and (shown or (table.tight and regular and is_titled))) or None
     if is_named and names_label:
-        return is_header or mostly_regular or None
+        return (is_header and table.tight) or mostly_regular or None
     if is_named:  # or is it "Comment, please"?
         plausible = is_header and (table.tight or (is_text and one_word_names))
         return shown or (plausible and regular) or None
     if regular and one_word_names and (names_label or (table.tight and columns.prose())):
         # Or is it "Good,cheap"?
-        return shown or (table.tight and (bool(names_label) or table.separator != ",")) or None
+        unlike_prose = table.separator != "," and len(table.records) >= TELLING_ROWS
+        plausible = table.tight and is_titled and (bool(names_label) or unlike_prose)
+        return (shown and (quoted or len(table.records) > 1)) or plausible or None
     # No header speaks for a table, but the rows may.
     is_cut = table.fit >= MOST and (quoted or is_tabbed or (typed and is_header))
     return None if table.tight and (is_cut or _has_number_column(table)) else False
@@ -49,9 +54,10 @@ def may_hold_labels(table: Table, wanted: str | None) -> bool:
 
 
 def _is_titled(table: Table) -> bool:
-    """Whether what stands above the header is too short, or too far, to be lines of text."""
+    """Whether anything above the header is too short, or too far, to be lines of text."""
     return (
-        len(table.titles) == 1 < len(table.records)
+        not table.titles
+        or len(table.titles) == 1 < len(table.records)
         or table.titles[-1].last_line + 1 < table.header_line
     )
 

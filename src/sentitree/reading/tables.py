@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from statistics import mode
 
 from sentitree.errors import InputError
+from sentitree.progress import note
 from sentitree.reading import headers
 from sentitree.reading.columns import NUMBER, Columns
 from sentitree.reading.records import Record, read_records
@@ -14,6 +15,7 @@ from sentitree.settings.data import FileSettings
 NO_HEADER = "--no-header (data.no_header in params.yaml)"
 _SEPARATORS = ",\t;|"
 MOST = 0.8  # of the first rows, the last of which may be cut short
+TELLING_ROWS = 5  # in fewer, a text's own separators, as in 1,000, may line up by chance
 _HINT = f"; if this line is no header, give {NO_HEADER} and columns by number"
 
 
@@ -86,6 +88,12 @@ class Table:
         columns = self.columns
         if not self.header_line:
             return
+        if headers.may_be_title(columns, self.records, wanted):
+            cause = (
+                f"this line may be the header, or a title above one on line {self.records[0].line}"
+                "; give --column NAME, or remove the title or the empty row"
+            )
+            raise InputError.at(columns.source, columns.line, cause)
         if not headers.is_evident_header(columns, wanted):
             cause = (
                 f"it is not clear that this line is a header. If the file has no header, give "
@@ -103,7 +111,7 @@ class Table:
 
     def rows(self, lines: Iterable[str]) -> Iterator[tuple[int, list[str]]]:
         """Each row's line and cells, one for each column. `lines` starts at the file's start."""
-        source, names = self.columns.source, self.columns.names
+        source, names, warned = self.columns.source, self.columns.names, False
         for record in read_records(lines, self.separator, source, after=self.header_line):
             if self.titles and record.cells == ["```"]:  # pasted from Markdown
                 continue
@@ -116,6 +124,13 @@ class Table:
                     f"that holds {self.separator!r} in double quotes"
                 )
                 raise InputError.at(source, record.line, cause)
+            if record.width < len(names) and not warned:
+                warned = True
+                note(
+                    f"warning: {source}, line {record.line}: the row has {record.width} of "
+                    f"{len(names)} cells, and the rest count as empty; put text that holds a line "
+                    "break in double quotes"
+                )
             # Files that were joined repeat their header.
             if len(names) == 1 or not self.header_line or record.cells != names:
                 yield record.line, record.cells + [""] * (len(names) - len(record.cells))
@@ -128,7 +143,8 @@ def _without_header(tables: Sequence[Table]) -> Table:
         columns, width = table.columns, len(table.columns.names)
         quoted = table.has_quoted_cell() and not any(r.stray_quote for r in table.records)
         signs = (table.separator == "\t") + any(map(columns.is_numeric, range(width)))
-        return width > 1, table.fit, quoted, signs, table.tight
+        telling = len(table.records) >= TELLING_ROWS
+        return width > 1, table.fit, quoted, signs * telling, table.tight
 
     merits = list(map(merit, tables))
     best, *equals = (t for t, own in zip(tables, merits, strict=True) if own == max(merits))
