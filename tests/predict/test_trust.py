@@ -4,6 +4,7 @@ import hashlib
 import json
 import pickle
 import random
+import re
 import shutil
 import subprocess
 import sys
@@ -12,7 +13,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pandas as pd
 import pytest
 from safetensors.numpy import load_file, save_file
-from support import STORED_MODEL, invoke
+from support import REPOSITORY, STORED_MODEL, invoke
 
 import sentitree
 from sentitree.data.demo import write_demo_corpus
@@ -67,16 +68,72 @@ def sentences(count):
     return [" ".join(rng.choices(words, k=rng.randrange(1, 25))) for _ in range(count)]
 
 
-def test_eight_threads_give_the_answers_of_one():
-    batches = [[text] for text in sentences(400)]
-    expected = list(map(sentitree.load(STORED_MODEL).predict, batches))
+@pytest.fixture
+def fitted_model(store, tmp_path):
+    texts = sentences(60)
+    rows = "".join(f"{text},{'fine' in text}\n" for text in texts)
+    (tmp_path / "rows.csv").write_text(f"text,label\n{rows}")
+    options = ["--fast", "--minutes", 0, "--parser", store.model]
+    invoke("fit", tmp_path / "rows.csv", *options, "-o", tmp_path / "model")
+    return {"path": tmp_path / "model"}
+
+
+def train_small(corpus, folder, *options):
+    data = ["--train", corpus / "dev.txt", "--dev", corpus / "dev.txt", "--parser", STORED_MODEL]
+    invoke("train", *data, "--epochs", 1, *options, "-o", folder / "model")
+    return {"path": folder / "model"}
+
+
+@pytest.fixture
+def contextual_model(corpus, tiny_encoder, tmp_path, monkeypatch):
+    monkeypatch.setattr("sentitree.store.caches.user_cache_path", lambda name: tmp_path / "cache")
+    small = ["--depth", 1, "--width", 8, "--set", "vector_dimensions=8"]
+    return train_small(corpus, tmp_path, "--vectors", f"context:{tiny_encoder}", *small)
+
+
+@pytest.fixture
+def plugin_model(corpus, tmp_path):
+    examples = re.findall(
+        r"```python\n(.*?)```", (REPOSITORY / "docs/plugins.md").read_text(), re.S
+    )
+    (file := tmp_path / "mine.py").write_text(next(e for e in examples if "word-votes" in e))
+    options = ["--plugin", file, "--model", "word-votes"]
+    return train_small(corpus, tmp_path, *options) | {"plugins": [file]}
+
+
+def in_eight_threads(predictor, batches):
     interval = sys.getswitchinterval()
     sys.setswitchinterval(1e-5)
     try:
         with ThreadPoolExecutor(8) as pool:
-            assert list(pool.map(sentitree.load(STORED_MODEL).predict, batches)) == expected
+            return list(pool.map(predictor.predict, batches))
     finally:
         sys.setswitchinterval(interval)
+
+
+def in_another_process(sent, folder):
+    script = (
+        "import pickle, sys; model, texts = pickle.load(sys.stdin.buffer);"
+        "pickle.dump(model.predict(texts), sys.stdout.buffer)"
+    )
+    output = subprocess.check_output([sys.executable, "-c", script], input=sent, cwd=folder)
+    return pickle.loads(output)
+
+
+def test_eight_threads_give_the_answers_of_one():
+    batches = [[text] for text in sentences(400)]
+    expected = list(map(sentitree.load(STORED_MODEL).predict, batches))
+    assert in_eight_threads(sentitree.load(STORED_MODEL), batches) == expected
+
+
+@pytest.mark.parametrize("kind", ["fitted_model", "contextual_model", "plugin_model"])
+def test_every_kind_of_model_answers_alike_in_threads_and_after_pickling(request, kind):
+    arguments, texts = request.getfixturevalue(kind), sentences(80)
+    predictor, batches = sentitree.load(**arguments), [[text] for text in texts]
+    expected = list(map(predictor.predict, batches))
+    assert in_eight_threads(sentitree.load(**arguments), batches) == expected
+    sent = pickle.dumps((predictor, texts))
+    assert in_another_process(sent, arguments["path"]) == predictor.predict(texts)
 
 
 def test_a_pickled_predictor_predicts_the_same_in_another_process_and_folder(model, monkeypatch):
@@ -84,13 +141,8 @@ def test_a_pickled_predictor_predicts_the_same_in_another_process_and_folder(mod
     shutil.copytree(STORED_MODEL.with_name("drnn"), "bare")
     predictor, texts = sentitree.load("bare", parser="model"), sentences(5)
     expected = predictor.predict(texts)
-    script = (
-        "import pickle, sys; model, texts = pickle.load(sys.stdin.buffer);"
-        "pickle.dump(model.predict(texts), sys.stdout.buffer)"
-    )
     sent = pickle.dumps((predictor, texts))
-    output = subprocess.check_output([sys.executable, "-c", script], input=sent, cwd=model)
-    assert pickle.loads(output) == expected
+    assert in_another_process(sent, model) == expected
     shutil.rmtree("bare")
     shutil.copytree(STORED_MODEL.with_name("rnn"), "bare")
     with pytest.raises(ValueError, match="has changed since it was pickled"):
@@ -99,7 +151,7 @@ def test_a_pickled_predictor_predicts_the_same_in_another_process_and_folder(mod
 
 def test_a_table_in_place_of_its_column_is_refused():
     predictor, data = sentitree.load(STORED_MODEL), {"text": ["fine", "thin"], "label": [3, 1]}
-    for table in (data, pd.DataFrame(data)):
+    for table in (data, pd.DataFrame(data), {"text": "fine", "label": 3}):
         with pytest.raises(TypeError, match="pass one column"):
             predictor.predict(table)
     assert predictor.predict(pd.DataFrame(data)["text"]) == predictor.predict(data["text"])

@@ -96,10 +96,7 @@ def rows_of(texts: Iterable[str], classes: Sequence[str]) -> Iterator[Row]:
     """Refuses what can be iterated over and yet does not give its texts."""
     if isinstance(texts, str | bytes):
         raise TypeError("predict takes a list of texts; write predict([text]) for one")
-    values = texts.values() if isinstance(texts, Mapping) else ()
-    if hasattr(texts, "columns") or any(
-        isinstance(v, list | tuple) or getattr(v, "ndim", 0) for v in values
-    ):
+    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
         raise TypeError(
             f"predict takes a list of texts, and a {type(texts).__name__} would give the names of "
             "its columns; pass one column, such as data['text']"
