@@ -1,6 +1,8 @@
 import json
+from dataclasses import replace
 
 import numpy as np
+from browser import assert_usable, every_view
 
 from sentitree.draw.card import Card
 
@@ -25,6 +27,20 @@ def test_text_stays_text_on_the_page_and_in_a_terminal():
     assert "<script" not in page and "<b>" not in page and "&lt;script&gt;alert" in page
     assert "\x1b" not in page + text and "<script>alert" in text
     assert '<circle cx="90.0" cy="0.0"' in page and '<circle cx="80.0" cy="100.0"' in page
+
+
+@every_view
+def test_the_card_is_usable_and_shows_every_column(visit, tmp_path, size, theme):
+    rng, classes = np.random.default_rng(0), ["negative", "neutral", "positive"]
+    texts = [f"See https://example.org/{'long' * 20} for more."] * 1200
+    gold, probabilities = rng.integers(3, size=1200), rng.dirichlet(np.ones(3), 1200)
+    own = Card.of("A classifier", texts, gold, probabilities, classes)
+    own = replace(own, baselines={"TF-IDF + logistic regression": own.scores})
+    (tmp_path / "card.html").write_text(own.page(), encoding="utf-8")
+    page = visit(tmp_path / "card.html", size, theme)
+    assert_usable(page)
+    hidden = "(sections) => sections.map((each) => each.scrollWidth - each.clientWidth)"
+    assert not any(page.locator("section").evaluate_all(hidden))
 
 
 def test_evaluate_prints_and_writes_the_card_of_any_model(store, run, tmp_path):

@@ -77,7 +77,9 @@ def test_the_overview_counts_and_lists_what_json_gives_and_text_stays_text(visit
     assert counts == [str(labels.count(label)) for label in [*"01234", None]]
     assert page.locator("svg").count() == 0
 
-    open_row(page, "r4").locator(".node").last.hover()
+    figure = open_row(page, "r4")  # its "<!" is scored as a sentence
+    figure.get_by_role("button", name="Tree of the whole text").click()
+    figure.locator(".node").last.hover()
     assert tooltip(page)[0] == MARKUP
     assert page.locator("body :is(b, i, img)").count() == 0
 
@@ -210,3 +212,14 @@ def test_a_figure_of_the_report_is_one_tab_stop_with_arrow_keys_inside(visit, tm
     page.keyboard.press("Tab")
     assert page.evaluate("document.activeElement.textContent") == "after"
     assert tooltip(page) is None
+
+
+def test_a_rare_class_is_not_shown_as_none(visit, tmp_path):
+    (tree,) = parse_trees(["(_ fine)"], "test")
+    with (tmp_path / "page.html").open("w", encoding="utf-8") as stream:
+        written = PredictionsPage(stream, "Made up", ["common", "rare", "absent"])
+        for number in range(300):
+            written.add(str(number), "fine", tree, np.eye(3, dtype=np.float32)[[int(number == 0)]])
+        written.finish()
+    shares = visit(tmp_path / "page.html").locator("#counts .number.quiet").all_text_contents()
+    assert shares == ["100%", "<1%", "0%"]

@@ -25,6 +25,7 @@ class Table(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     words: int = 1  # how many columns, from the left, hold words and not numbers
+    stacks: bool = False  # on a phone, the first of its four columns gets a line of its own
 
 
 @dataclass(frozen=True)
@@ -98,8 +99,9 @@ class Card:
             for name, own in self.scores["per_class"].items()
         ]
         title = f"Scores on {self.scores['rows']:,} rows"
+        header = ["model", "accuracy", "macro-F1", "calibration error"]
         tables = [
-            Table(title, ["model", "accuracy", "macro-F1", "calibration error"], overall),
+            Table(title, header, overall, stacks=True),
             Table("Each class", ["class", "precision", "recall", "F1", "rows"], by_class),
         ]
         if len(self.classes) <= _MOST_CLASSES_IN_A_MATRIX:
@@ -114,9 +116,10 @@ class Card:
             [text[:longest] + "…" * (len(text) > longest), label, answer, _figure(100 * share)]
             for text, label, answer, share in self.mistakes
         ]
+        header = ["text", "label", "answer", "confidence"]
         tables = [
             Table("By confidence", ["confidence", "accuracy", "rows"], bins, words=0),
-            Table("Most surely wrong", ["text", "label", "answer", "confidence"], mistakes, 3),
+            Table("Most surely wrong", header, mistakes, words=3, stacks=True),
             self.candidates,
         ]
         return [table for table in tables if table and table.rows]
@@ -155,9 +158,12 @@ def _table_html(table: Table) -> Markup:
 
     return Markup(
         '<section tabindex="0" aria-label="{0}"><h2>{0}</h2>\n'
-        "<table><thead>{1}</thead><tbody>{2}</tbody></table></section>\n"
+        '<table class="{1}"><thead>{2}</thead><tbody>{3}</tbody></table></section>\n'
     ).format(
-        table.title, line(table.header, "th"), Markup().join(line(r, "td") for r in table.rows)
+        table.title,
+        "stacks" * table.stacks,
+        line(table.header, "th"),
+        Markup().join(line(row, "td") for row in table.rows),
     )
 
 

@@ -87,7 +87,7 @@ document.addEventListener("DOMContentLoaded", () => {
     const total = rowCount(rows.length);
     const words = [listed.length === rows.length ? `${total}.` : `${number(listed.length)} of ${total}.`];
     if (view.choice.isSide) {
-      const names = view.choice.labels.map((at) => styles[at].title);
+      const names = view.choice.labels.map((at) => `“${styles[at].title}”`);
       words.push(`Confidence is the sum for ${new Intl.ListFormat("en").format(names)}.`);
     }
     const inside = matching.length ? 0 : rowsWith(searchTerms(false)).length;
@@ -106,7 +106,8 @@ document.addEventListener("DOMContentLoaded", () => {
       choice.count.textContent = number(count);
       if (!choice.bar) continue;
       choice.bar.style.width = `${(100 * count) / most}%`;
-      choice.share.textContent = `${Math.round((100 * count) / Math.max(1, matching.length))}%`;
+      const share = Math.round((100 * count) / Math.max(1, matching.length));
+      choice.share.textContent = count && !share ? "<1%" : `${share}%`;
     }
   }
 
