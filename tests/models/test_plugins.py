@@ -14,6 +14,7 @@ from sentitree.training.trial import try_plugin
 
 EXAMPLES = re.findall(r"```python\n(.*?)```", (REPOSITORY / "docs/plugins.md").read_text(), re.S)
 (VOTES,) = (example for example in EXAMPLES if "word-votes" in example)
+(NET,) = (example for example in EXAMPLES if "class MyNet" in example)
 
 
 def settings_in(file):
@@ -57,6 +58,9 @@ def test_a_plugin_trains_and_its_folder_is_refused_without_it(tmp_path):
         ("(sentitree.Model[VoteSettings])", "", " defines no subclass of sentitree.Model"),
         ('model: str = "word-votes"', "", ": VoteSettings should name its model"),
         ('"word-votes"', '"RNTN"', ": the name RNTN is taken by a built-in model"),
+        ("= 0.1\n", '= 0.1\n    title = "RNTN"\n', ": the name RNTN is taken by a built-in model"),
+        ("def state", "def states(s, t): return [t.word]\n    def state", ": word-votes: states s"),
+        ("def state", "def resume(s, state): state[0]\n    def state", ", line 31: word-votes fa"),
         ("return (sums", "return 2 * (sums", ": word-votes: each row of probabilities should add"),
         ("return -np.log", "-np.log", ": word-votes: fit returns None, not the loss"),
         (".copy()}", ".tolist()}", ": word-votes: state should return a dict of numpy arrays"),
@@ -70,6 +74,54 @@ def test_a_mistake_is_named_with_its_cause(tmp_path, old, new, message):
     with pytest.raises(InputError) as error:
         try_plugin(*settings_in(file))
     assert str(error.value).startswith(f"{file}{message}")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("(h, classes)", "(h, 1)", r"logits of shape \((\d+), 1\); .* here \(\1, 5\)"),
+        ('linear(h, w["U"])', 'linear(ops.linear(batch.vectors, w["W"]), w["U"])', "logits of"),
+        (", [h]", "", "forward should return the logits and a list"),
+        (", [h]", ", h", "forward should return the logits and a list"),
+        (", [h]", ", [batch.vectors]", "should have a row for every node"),
+        (", [h]", ", [ops.array(h)]", "and no numpy arrays"),
+        ("recipe = Recipe", "recipe = dict", "recipe should be a sentitree.Recipe"),
+        ("name: Weight", "name: ", "initial_weights should return a dict of Weights"),
+        ('"U"', '"steps"', "checkpoints use the name steps"),
+    ],
+)
+def test_a_mistake_in_the_equations_is_named(tmp_path, old, new, message):
+    assert old in NET
+    (file := tmp_path / "mine.py").write_text(NET.replace(old, new))
+    with pytest.raises(InputError, match=message):
+        try_plugin(*settings_in(file))
+
+
+def test_a_state_that_training_goes_on_changing_is_refused(tmp_path):
+    in_place = "\n\nclass InPlace(WordVotes):\n    settings: VoteSettings\n"
+    in_place += (
+        "    def start(self, train, rng): super().start(train, rng), super().fit(train, rng)\n"
+    )
+    in_place += "    def fit(self, train, rng): return rng.shuffle(self.votes) or 1.0\n"
+    text = VOTES.replace("[VoteSettings]", "").replace("int = 1", "int = 2") + in_place
+    (file := tmp_path / "mine.py").write_text(text)
+    try_plugin(*settings_in(file))
+    file.write_text(text.replace(".copy()", ""))
+    with pytest.raises(InputError, match="state should return copies"):
+        try_plugin(*settings_in(file))
+
+
+def test_a_model_that_answers_nan_passes_with_a_warning(tmp_path, capsys):
+    (file := tmp_path / "mine.py").write_text(VOTES.replace("return (s", "return np.nan * (s"))
+    try_plugin(*settings_in(file))
+    assert "word-votes answers NaN" in capsys.readouterr().err
+
+
+def test_a_syntax_error_beside_it_is_named_by_its_own_file(tmp_path):
+    (tmp_path / "my_typo.py").write_text("\n\ndef f(:")
+    (file := tmp_path / "mine.py").write_text(f"import my_typo\n{VOTES}")
+    with pytest.raises(InputError, match=r"mine\.py, line 1: .*\(my_typo\.py, line 3\)"):
+        with_plugins([file])
 
 
 def test_a_result_of_the_wrong_shape_is_named(tmp_path):

@@ -7,6 +7,7 @@ import traceback
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cache
+from itertools import product
 from pathlib import Path
 from types import ModuleType
 from typing import Any, get_args
@@ -27,12 +28,12 @@ def with_plugins(files: Iterable[Path]) -> Models:
         if not file.is_file():
             raise InputError(f"there is no plug-in file {file}")
         with blaming(file, "does not import"):
-            found = _models_in(file, file.resolve(), file_code_key(file))
+            found = _models_in(file, file.resolve(), _code_of(file))
         for name, settings in found:
-            for other, owner in known.items():
-                if name.lower() in (other.lower(), owner.title.lower()):
+            for own, (other, owner) in product((name, settings.title or name), known.items()):
+                if own.lower() in (other.lower(), owner.title.lower()):
                     whose = owner.plugin or "a built-in model"
-                    raise InputError(f"{file}: the name {name} is taken by {whose}; choose another")
+                    raise InputError(f"{file}: the name {own} is taken by {whose}; choose another")
             known[name] = settings
     return known
 
@@ -47,10 +48,18 @@ def blaming(file: Path, what: str) -> Iterator[None]:
     except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)
         lines = [frame.lineno for frame in frames if frame.filename == str(file.resolve())]
-        if isinstance(error, SyntaxError) and not lines:
+        if isinstance(error, SyntaxError) and error.filename == str(file.resolve()):
             lines = [error.lineno]
         place = f"{file}, line {lines[-1]}" if lines else file
         raise InputError(f"{place}: {what}: {type(error).__name__}: {error}") from None
+
+
+def _code_of(file: Path) -> str:
+    try:
+        return file_code_key(file)
+    except SyntaxError:  # running the file says whether it is here or in a module beside it
+        _models_in(file, file.resolve(), "")
+        raise
 
 
 @cache
