@@ -30,7 +30,7 @@ def test_each_example_is_short_and_passes_its_trial(tmp_path, number):
     try_plugin(settings)
 
 
-def test_a_plugin_trains_and_its_folder_is_refused_without_it(tmp_path):
+def test_a_plugin_trains_and_its_folder_is_refused_without_it(tmp_path, capsys):
     (tmp_path / "my votes.py").write_text(VOTES)
     (tmp_path / "train.txt").write_text("(4 (4 fine) (2 film))\n(0 (0 dull) (2 film))\n")
     (tmp_path / "dev.txt").write_text("(0 (0 Dull) (0 dull))\n(4 (4 fine) (4 fine))\n(1 fine)\n")
@@ -43,6 +43,10 @@ def test_a_plugin_trains_and_its_folder_is_refused_without_it(tmp_path):
     predictor = load(tmp_path / "model", plugins=[tmp_path / "my votes.py"])
     assert predictor.predict(["(_ (_ dull) (_ dull))"])[0].label == "0"
     assert not list((tmp_path / "model").rglob("*.py"))
+    (tmp_path / "edited.py").write_text(VOTES + "EDITED = True\n")
+    assert "has changed" not in capsys.readouterr().err
+    load(tmp_path / "model", plugins=[tmp_path / "edited.py"])
+    assert "edited.py has changed since it trained" in capsys.readouterr().err
     with pytest.raises(InputError, match=r"in the plug-in my votes\.py; name that file with"):
         load(tmp_path / "model")
 

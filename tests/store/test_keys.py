@@ -35,3 +35,22 @@ def test_any_change_to_a_module_or_its_imports_changes_the_key(key_of_package):
     found = [key_of_package(MODEL.replace(*edit)) for edit in edits]
     found += [key_of_package(), key_of_package(scan="g = int")]
     assert len(set(found)) == len(found)
+
+
+@pytest.mark.parametrize(
+    "edited", ["lib/__init__.py", "lib/core.py", "lib/inner/deep.py", "side.py"]
+)
+def test_a_users_file_counts_with_the_packages_beside_it(tmp_path, edited):
+    files = {
+        "mine.py": "import lib.inner.deep\nfrom side import *",
+        "lib/__init__.py": "K = 1",
+        "lib/inner/deep.py": "from .. import core",
+        "lib/core.py": "K = 1",
+        "side.py": "K = 1",
+    }
+    for name, text in files.items():
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text(text)
+    before = keys.file_code_key(tmp_path / "mine.py")
+    (tmp_path / edited).write_text(files[edited] + "\nK = 2")
+    assert keys.file_code_key(tmp_path / "mine.py") != before

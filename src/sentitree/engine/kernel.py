@@ -109,8 +109,8 @@ class KernelOps:
     def from_leaf_children(
         self, forest: Forest, words: Matrix, left: Matrix, right: Matrix
     ) -> Matrix:
-        _require(words.rows == len(forest.words) and words.width == left.rows == right.rows)
-        _require(left.width == right.width)
+        _require(words.rows == len(forest.words) and left.width == right.width, words, left, right)
+        _require(words.width == left.rows == right.rows, words, left, right)
         out = self._new(forest.nodes, left.width, words, left, right)
         spare = self._arena.spare((len(words.data) + len(left.data)) * out.data.shape[1])
         shared = left.rows, left.width, self._all(words), spare
@@ -153,7 +153,8 @@ class KernelOps:
         l2: float = 0,
     ) -> Matrix:
         h, width = drive, drive.width
-        _require(left.rows == left.width == right.rows == right.width == bias.width == width)
+        sizes = {left.rows, left.width, right.rows, right.width, bias.width, width}
+        _require(len(sizes) == 1, drive, left, right, bias)
         _require(h.rows == forest.nodes and (mask is None or activation == Activation.RELU))
         f, mode = int(activation), int(leaves)
         shared = width, forest.levels, (forest.left, forest.right), (left.data, right.data)
@@ -255,13 +256,13 @@ class KernelOps:
         return out
 
     def _add_rows(self, out: Matrix, put: Indices, x: Matrix, take: Indices) -> None:
-        _require(out.width == x.width and len(put) == len(take))
+        _require(out.width == x.width and len(put) == len(take), out, x)
         passes.add_rows(out.data, put, x.data, take)
         if self._learning and x.needs_grad:
             self._tape.append(lambda: passes.add_rows(self._grad(x), take, self._grad(out), put))
 
     def _add_product(self, out: Matrix, put: Indices, x: Matrix, take: Indices, w: Matrix) -> None:
-        _require(x.width == w.rows and out.width == w.width)
+        _require(x.width == w.rows and out.width == w.width, x, w)
         operands = put, x.data, take, w.data, x.width, w.width
         products.add_product(out.data, *operands)
 
@@ -276,7 +277,7 @@ class KernelOps:
         if bias is None and activation == Activation.IDENTITY:
             return x
         shift, f = bias or self._new(1, x.width), int(activation)
-        _require(shift.width == x.width)
+        _require(shift.width == x.width, x, shift)
         passes.activate(x.data, 0, x.rows, shift.data, f, *_NO_MASK)
         if self._learning:
             self._tape.append(
@@ -287,7 +288,8 @@ class KernelOps:
         return x
 
 
-def _require(shapes_agree: bool) -> None:
+def _require(shapes_agree: bool, *shown: Matrix) -> None:
     """The compiled code checks no bounds, so shapes are checked before it runs."""
     if not shapes_agree:
-        raise ValueError("the arguments of this operation do not fit together")
+        shapes = "".join(f" ({x.rows}, {x.width})" for x in shown)
+        raise ValueError(f"the arguments of this operation do not fit together{shapes}")

@@ -1,5 +1,6 @@
 """The settings that name rows of the grid: the user's claims, and the models to train again."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from sentitree.errors import InputError
@@ -16,7 +17,10 @@ class _Rows:
     def __init__(self, grid: Sequence[Contest]) -> None:
         own = [contest for contest in grid if not contest.source]
         self._names = ", ".join(contest.name for contest in own)
-        self._places = {self._plain(n): i for i, c in enumerate(own) for n in (c.title, c.name)}
+        self._places: dict[str, set[int]] = defaultdict(set)
+        for place, contest in enumerate(own):
+            for name in (contest.title, contest.name):
+                self._places[self._plain(name)].add(place)
 
     def __contains__(self, name: str) -> bool:
         return self._plain(name) in self._places
@@ -24,7 +28,10 @@ class _Rows:
     def index(self, name: str, place: str) -> int:
         if name not in self:
             raise InputError(f"{place}: {name} is not in the grid, which has {self._names:.400}")
-        return self._places[self._plain(name)]
+        found, *others = self._places[self._plain(name)]
+        if others:
+            raise InputError(f"{place}: two rows of the grid are named {name}; rename one")
+        return found
 
     @staticmethod
     def _plain(name: str) -> str:

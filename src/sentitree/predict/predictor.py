@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from sentitree.errors import InputError
 from sentitree.predict.prediction import Prediction, prediction_of
 from sentitree.predict.scoring import RowScorer
+from sentitree.reading.columns import TEXT_NAMES
 from sentitree.reading.rows import Row, batched, with_written_trees
 from sentitree.store.files import file_sha256
 from sentitree.store.folders import MANIFEST
@@ -96,7 +97,13 @@ def rows_of(texts: Iterable[str], classes: Sequence[str]) -> Iterator[Row]:
     """Refuses what can be iterated over and yet does not give its texts."""
     if isinstance(texts, str | bytes):
         raise TypeError("predict takes a list of texts; write predict([text]) for one")
-    if isinstance(texts, Mapping) or hasattr(texts, "columns"):
+    is_table = isinstance(texts, Mapping) and any(
+        str(key).lower() in TEXT_NAMES
+        or isinstance(value, list | tuple)
+        or getattr(value, "ndim", 0)
+        for key, value in texts.items()
+    )
+    if is_table or hasattr(texts, "columns"):
         raise TypeError(
             f"predict takes a list of texts, and a {type(texts).__name__} would give the names of "
             "its columns; pass one column, such as data['text']"

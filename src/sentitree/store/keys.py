@@ -49,8 +49,15 @@ def file_code_key(file: Path) -> str:
         if (path := waiting.pop()) not in digests:
             digests[path], imported = _read_source(path)
             ours.update(name for name in imported if _source_of(name))
-            waiting += filter(None, (_file_of(file.parent, name.split(".")) for name in imported))
+            waiting += (found for name in imported for found in _run_by(name, path, file.parent))
     return key_of(list(digests.values()), code_key(*sorted(ours)))
+
+
+def _run_by(name: str, importer: Path, top: Path) -> Iterator[Path]:
+    """The files under `top` that an import runs: the module, and each package around it."""
+    parts, level = name.lstrip(".").split("."), len(name) - len(name.lstrip("."))
+    folder = importer.parents[min(level, len(importer.parents)) - 1] if level else top
+    return filter(None, (_file_of(folder, parts[: end + 1]) for end in range(len(parts))))
 
 
 def _source_of(module: str) -> Path | None:
@@ -91,7 +98,9 @@ def _outline(node: Any, imported: list[str]) -> Iterator[str]:
         if isinstance(node, ast.Import):
             imported += [alias.name for alias in node.names]
         elif isinstance(node, ast.ImportFrom):
-            imported += [str(node.module), *(f"{node.module}.{a.name}" for a in node.names)]
+            prefix = "." * node.level + (f"{node.module}." if node.module else "")
+            imported += [node.module] if node.module and not node.level else []
+            imported += [prefix + alias.name for alias in node.names]
         yield f"({type(node).__name__}"
         for name, value in sorted(ast.iter_fields(node)):
             if name not in _IGNORED_FIELDS and value is not None and value != []:

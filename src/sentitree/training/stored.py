@@ -15,6 +15,7 @@ from sentitree.errors import InputError
 from sentitree.models.base import Model, Vectors, VectorsInContext
 from sentitree.models.plugins import with_plugins
 from sentitree.models.registry import create_model
+from sentitree.progress import note
 from sentitree.settings.fitting import BLEND, BlendSettings
 from sentitree.settings.models import ModelSettings
 from sentitree.settings.registry import model_settings
@@ -63,7 +64,7 @@ def write_model(
         "vocabulary": model.vocabulary,
     }
     if model.settings.plugin is not None:
-        record["plugin"] = model.settings.plugin.name
+        record |= {"plugin": model.settings.plugin.name, "plugin_code": model.settings.plugin_code}
     write_json(folder / "model.json", record)
     machine = describe_machine(model.device)
     if isinstance(model.vectors, VectorsInContext):
@@ -138,7 +139,13 @@ class StoredModel:
         """The model at its chosen epoch, on its own vectors unless others are given."""
         weights = load_file(self._trained_file("weights.safetensors"))
         model = create_model(self.settings, self.classes, vectors or self.vectors())
-        model.vocabulary = self.folder.json("model.json")["vocabulary"]
+        record = self.folder.json("model.json")
+        if record.get("plugin_code", "") != self.settings.plugin_code:
+            note(
+                f"warning: the code in {self.settings.plugin} has changed since it trained "
+                f"{self.path}; if it computes anything else now, train the model again"
+            )
+        model.vocabulary = record["vocabulary"]
         model.restore(weights)
         return model
 
