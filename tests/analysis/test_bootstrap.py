@@ -118,7 +118,9 @@ def test_several_seeds_narrow_the_interval_and_keep_the_truth_inside():
 
     (low, high), one_seed = intervals(5), intervals(1)
     assert np.mean((low <= 4) & (high >= 4)) >= 0.95
-    assert np.mean(high - low) < 0.7 * np.diff(one_seed, axis=0).mean()
+    # Of five seeds, the draws of sentences, of seeds and of both add 1/5, 4/25 and 4/25.
+    ratio = np.mean(high - low) / np.diff(one_seed, axis=0).mean()
+    assert ratio == pytest.approx(np.sqrt(13 / 25), abs=0.03)
 
 
 def test_folds_count_by_their_sentences_however_many_seeds_they_have(bootstrap):

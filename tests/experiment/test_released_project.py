@@ -5,6 +5,7 @@ expected.json what its model predicted then. Never write that again.
 """
 
 import json
+import re
 import shutil
 import tarfile
 from contextlib import chdir
@@ -36,8 +37,11 @@ def test_it_trains_nothing_and_exports_a_model_that_predicts_as_before(released)
     assert {job.split()[0] for job in jobs} == {"Choosing", "Making", "Publishing"}
     assert jobs_in(released.run("dvc", "repro")) == []
     assert released.stored_runs() == runs
-    for name in ("runs.csv", "drnn_comparison.csv", "phrase_length.csv", "learning_curves.csv"):
+    for name in ("runs.csv", "phrase_length.csv", "learning_curves.csv"):
         assert (released / "results/tables" / name).read_bytes() == tables[name]
+    # Its Tree-LSTM is no better than the commonest class, which a note now says.
+    compared = (released / "results/tables/drnn_comparison.csv").read_bytes()
+    assert re.sub(rb"failed: [^;]*; ", b"", compared) == tables["drnn_comparison.csv"]
     assert all((released / "results/tables" / name).exists() for name in tables)
     for found in sentitree.load(released / "results/model").predict(expected):
         assert found.probabilities == pytest.approx(expected[found.text], abs=1e-4)

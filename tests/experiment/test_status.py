@@ -130,7 +130,9 @@ def test_durations_are_rounded_as_befits_an_estimate():
 
 def test_an_encoder_costs_as_much_as_its_layers_have_weights(project):
     def encoding(name):
+        archive = {"file": "sst.zip", "urls": ["http://127.0.0.1/sst.zip"], "sha256": "0" * 64}
         project.set(vectors=f"context:FacebookAI/{name}", data={"train": "sst"})
+        project.set(downloads={"files": {"sst": archive}})
         with chdir(project.path):
             jobs = Outlook(Plan(), Slowness()).jobs
         return sum(job.seconds for job in jobs if job.stage is stages.ENCODE)

@@ -129,7 +129,8 @@ def test_each_source_of_vectors_chooses_its_own_settings_and_the_first_is_the_st
     ours, other = project.table("sources")
     assert (ours["vectors"], other["vectors"], other["name"]) == ("vectors.txt", "short.txt", "1×4")
     assert ours["test_root"] == before["drnn_depth_width"][0]["test_root"]
-    assert StoredModel(project / "store/runs" / other["run"]).state()["WLx"].shape == (3, 4)
+    weights = StoredModel(project / "store/runs" / other["run"]).load().state()
+    assert weights["WLx"].shape == (3, 4)
 
 
 def test_a_whole_study_can_be_on_the_binary_task_with_a_tree_lstm_as_its_recipe(project):

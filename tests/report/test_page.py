@@ -31,7 +31,7 @@ def test_each_paper_is_answered_by_its_own_pair_and_a_pair_that_disagrees_is_nam
     for depth, width, skill in [(4, 174, 0.5), (1, 340, 1), (1, 366, 0)]:
         grid.net(depth, width, {"skill": skill, "seeds": 2})
     grid.add("linear", "h1L", grid.point("h1L", skill=1))
-    grid.baseline("rnn", skill=0)
+    grid.baseline("rnn", skill=0.5)
     study = grid.study()
     own, control = make_tables(study)["claims"].to_dict("records")[:2]
     deep, linear = answers_of(study)

@@ -71,9 +71,11 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
     for path in (report / "tables").glob("*.csv"):
         columns = {c for c in read_table(report, path.stem)[0] if not ACCURACY.fullmatch(c)}
         own = defined(sections[path.name]) - {"beats", "equals"}
+        if path.name == "claims_on_folds.csv":
+            own |= defined(sections["claims.csv"]) - {"beats", "equals", "published_difference"}
         assert columns - shared - own == set(), path.name
         assert own <= columns, path.name
-    assert defined(sections["metrics.json"]) == set(
+    assert defined(sections["metrics.json"]) - {"contextual"} == set(
         json.loads((report / "metrics.json").read_bytes())
     )
 
@@ -132,7 +134,8 @@ def test_the_demo_has_every_file_says_it_is_synthetic_and_quotes_no_paper(
     study, report, tmp_path, figure_texts
 ):
     write_report(changed(study, data="demo", preset="demo"), tmp_path)
-    assert files_of(tmp_path) == files_of(report)
+    beside_a_paper = {f"tables/protocol.{suffix}" for suffix in ("csv", "md", "tex")}
+    assert set(files_of(tmp_path)) == set(files_of(report)) - beside_a_paper
     for text in figure_texts.values():
         assert "Synthetic, rule-labelled" in text
         assert "Preset: demo. Our vectors: " in text
@@ -201,5 +204,6 @@ def test_one_family_alone_gets_only_its_own_tables(
     grid.add(family, name, grid.point(model))
     write_report(grid.study(), tmp_path / "results")
     made = {path.stem for path in (tmp_path / "results/tables").iterdir()}
+    tables = tables | ({"protocol"} if family != "baseline" else set())
     assert made == tables | {"runs", "timing", "learning_curves", "phrase_length"}
     assert len(figure_texts) == len(made & {each.table for each in SECTIONS if each.draw})

@@ -18,7 +18,8 @@ _COLUMNS = (
 
 def single_runs(study: Study) -> DataFrame:
     rows = []
-    for family, measure in _MEASURES.items() if study.has_published else ():
+    applies = study.has_published and "test" in study.splits
+    for family, measure in _MEASURES.items() if applies else ():
         models = [each for each in study.family(family).values() if each.chosen]
         scored = [setting for each in models for setting in each.candidates if setting.scored]
         noise = seed_noise([_seeds(setting, measure) for setting in scored])
