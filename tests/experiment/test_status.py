@@ -137,4 +137,5 @@ def test_an_encoder_costs_as_much_as_its_layers_have_weights(project):
             jobs = Outlook(Plan(), Slowness()).jobs
         return sum(job.seconds for job in jobs if job.stage is stages.ENCODE)
 
-    assert encoding("roberta-large") / encoding("roberta-base") == pytest.approx(302 / 85, rel=0.02)
+    # Millions of weights. A twentieth of the job, its start, is the same for both.
+    assert encoding("roberta-large") / encoding("roberta-base") == pytest.approx(302 / 85, rel=0.06)
