@@ -27,6 +27,7 @@ set-resources:
   train_parser: {mem_mb: 3000, runtime: 60}
   binarize_trees: {mem_mb: 2000, runtime: 60}
   subset_vectors: {mem_mb: 2000, runtime: 60}
+  encode_sentences: {mem_mb: 4000, runtime: 120}
   train_run: {mem_mb: 3000, runtime: 240}
   summarize: {mem_mb: 3000, runtime: 60}
 
