@@ -1,16 +1,16 @@
 # The third study, as in the preset contextual, on the large encoder.
-# See docs/contextual.md. The widths give every row about 275,000 parameters.
+# See docs/contextual.md. The widths give every row about 591,000 parameters.
 vectors: context:FacebookAI/roberta-large
 encoder:
   layers: [16, 20, 24]
 contextual:
   seeds: 5
-  shared: {epochs: 8, patience: null, word_dropout: 0.3, weight_average: 0.999}
-  deep: {depth: 2, width: 64, dropout: 0.1, dropout_mask: node}
-  one_layer: {width: 94}
+  shared: {epochs: 10, patience: null, word_dropout: 0.5, weight_average: 0.999}
+  deep: {depth: 2, width: 128, dropout: 0.05, dropout_mask: node, l2: 1.0e-4}
+  one_layer: {width: 192}
   balanced: {}
-  tree_lstm: {width: 80, dropout: 0.3, step: 0.03}
-  mean: {width: 207, dropout: 0.1, step: 0.1}
+  tree_lstm: {width: 144, dropout: 0.3, step: 0.03}
+  mean: {width: 445, dropout: 0.1, step: 0.1, word_dropout: 0.3}
 drnn: null
 linear: null
 baselines: null
