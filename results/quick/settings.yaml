@@ -1,0 +1,108 @@
+# The settings that made these results, with the preset quick. The pipeline writes this file.
+data:
+  format: null
+  no_header: false
+  text_column: null
+  label_column: null
+  encoding: utf-8
+  train: sst
+  dev: null
+  test: null
+  classes: null
+  task: fine
+  split: {dev: 0.1, test: 0.1}
+  split_seed: 1
+  demo_sentences: 600
+vectors: hf:FacebookAI/roberta-base
+encoder: {layers: null, precision: auto}
+device: cpu
+calibrate: true
+plugins: []
+downloads:
+  folders: [resources, ../shared/data]
+  files:
+    sst:
+      file: trainDevTestTrees_PTB.zip
+      urls: ['https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip']
+      sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
+    word2vec-google-news-300:
+      file: word2vec-google-news-300.gz
+      urls: ['https://github.com/piskvorky/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz',
+        'https://github.com/RaRe-Technologies/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz']
+      sha256: cdd97c3b73abcd8e1437ad3837b8faf98fc21258f61f031721fe3e2096ed89d9
+  tables:
+    FacebookAI/roberta-base: {revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b,
+      tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
+      tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
+  encoders: {}
+parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
+drnn:
+  model: drnn
+  seed: 1
+  epochs: 40
+  patience: 25
+  select_on: root
+  vector_dimensions: 300
+  depth: null
+  width: null
+  dropout: [0.0, 0.1]
+  dropout_mask: sentence
+  batch_size: 20
+  step: 0.01
+  l2: 1.0e-05
+  l2_toward_identity: false
+  word_dropout: 0.0
+  weight_average: 0.0
+  root_weight: 1.0
+  vector_step: 0.0
+  shapes:
+  - [1, 50]
+  - [2, 45]
+  - [3, 40]
+  seeds: 2
+  choosing_seeds: 1
+  also_seeded:
+  - {depth: 3, width: 200, dropout: 0.0}
+linear:
+  model: h1L
+  seed: 1
+  epochs: 30
+  patience: null
+  select_on: all
+  width: 30
+  middle: null
+  batch_size: 30
+  step: 0.02
+  l2: 0.0001
+  sweeps:
+  - {model: h1Lh1, step: 0.03, width: 30, middle: 35}
+  - {model: h1nLh1, step: 0.03, width: 30, middle: 20}
+  - {model: h2nLh1, step: 0.05, width: 40, middle: 15}
+  - {model: h2Lh1, step: 0.03, width: 30, middle: 35}
+  - model: h1L
+    step: 0.02
+    width: [10, 30, 40]
+  - {model: h1nL, step: 0.02, width: 40}
+  seeds: 2
+  choosing_seeds: 1
+  finalists: 3
+baselines: null
+recipe: null
+contextual: null
+folds:
+  models: null
+  seeds: 3
+  seeds_of: {}
+two_class:
+  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
+  seeds: 3
+  seeds_of: {}
+claims: []
+analyses:
+  shape: [3, 200]
+  tree: (_ (_ (_ Roger) (_ Dodger)) (_ (_ (_ is) (_ (_ one) (_ (_ of) (_ (_ (_ the)
+    (_ (_ best) (_ variations))) (_ (_ on) (_ (_ this) (_ theme))))))) (_ .)))
+  word: best
+  replacements: [coolest, good, average, bad, worst]
+  queries: [charming results, not great]
+  neighbors: 5
