@@ -127,8 +127,8 @@ def _open_claims(study: Study, tables: Tables) -> Iterator[Finding]:
     undecided = rows[rows.verdict == "undecided"].to_dict("records")
     still_open = [row for row in undecided if not row["small"]]
     text = (
-        f"Of {counted(len(undecided), 'undecided comparison')}, {len(undecided) - len(still_open)} "
-        f"are settled all the same, as differences of under one point. Open: {len(still_open)}."
+        f"Of {counted(len(undecided), 'undecided comparison')}, a difference of under one point "
+        f"settles {len(undecided) - len(still_open)}. Open: {len(still_open)}."
     )
     details = []
     for row in still_open:
