@@ -56,7 +56,11 @@ def test_the_readme_gives_the_tables_figures(heading, folder):
 
 @pytest.mark.parametrize(
     "table",
-    sorted(RESULTS.glob("tables/*.csv")) + sorted(RESULTS.glob("quick/tables/*.csv")),
+    [
+        table
+        for folder in (".", "quick", "contextual", "large")
+        for table in sorted(RESULTS.glob(f"{folder}/tables/*.csv"))
+    ],
     ids=lambda p: str(p.relative_to(RESULTS)),
 )
 def test_no_measured_cell_is_empty_without_a_reason(table):

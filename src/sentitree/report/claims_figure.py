@@ -69,5 +69,6 @@ def _draw(sheet: Sheet, axes: Axes, rows: DataFrame, split: str) -> None:
     ticks = [tick for tick in _TICKS if low <= tick <= high]
     axes.set_xticks(ticks, [f"{tick:+}" if tick else "0" for tick in ticks])
     axes.xaxis.set_minor_locator(NullLocator())
-    axes.set(xlim=(low, high), xlabel=f"points of {split} {MEASURE_NAMES[usual]} accuracy")
+    unless = ", unless marked" if rows.measure.nunique() > 1 else ""
+    axes.set(xlim=(low, high), xlabel=f"points of {split} {MEASURE_NAMES[usual]} accuracy{unless}")
     axes.spines.left.set_visible(False)
