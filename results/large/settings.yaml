@@ -1,0 +1,64 @@
+# The settings that made these results, with the preset large. The pipeline writes this file.
+data:
+  format: null
+  no_header: false
+  text_column: null
+  label_column: null
+  encoding: utf-8
+  train: sst
+  dev: null
+  test: null
+  classes: null
+  task: fine
+  split: {dev: 0.1, test: 0.1}
+  split_seed: 1
+  demo_sentences: 600
+vectors: context:FacebookAI/roberta-large
+encoder:
+  layers: [16, 20, 24]
+  precision: auto
+device: cpu
+calibrate: true
+plugins: []
+downloads:
+  folders: [resources, ../shared/data]
+  files:
+    sst:
+      file: trainDevTestTrees_PTB.zip
+      urls: ['https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip']
+      sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
+    word2vec-google-news-300:
+      file: word2vec-google-news-300.gz
+      urls: ['https://github.com/piskvorky/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz',
+        'https://github.com/RaRe-Technologies/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz']
+      sha256: cdd97c3b73abcd8e1437ad3837b8faf98fc21258f61f031721fe3e2096ed89d9
+  tables:
+    FacebookAI/roberta-base: {revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b,
+      tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
+      tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
+  encoders: {}
+parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
+drnn: null
+linear: null
+baselines: null
+recipe: null
+contextual:
+  shared: {epochs: 10, patience: null, word_dropout: 0.5, weight_average: 0.999}
+  deep: {depth: 2, width: 128, dropout: 0.05, dropout_mask: node, l2: 0.0001}
+  one_layer: {width: 192}
+  balanced: {}
+  tree_lstm: {width: 144, dropout: 0.3, step: 0.03}
+  mean: {width: 445, dropout: 0.1, step: 0.1, word_dropout: 0.3}
+  seeds: 5
+  choosing_seeds: 1
+  finalists: 3
+folds:
+  models: null
+  seeds: 3
+  seeds_of: {}
+two_class:
+  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
+  seeds: 3
+  seeds_of: {}
+claims: []
+analyses: null
