@@ -1,4 +1,4 @@
-"""The committed tables are whole, and the README repeats them exactly."""
+"""The committed tables are whole, and the docs repeat them exactly."""
 
 import csv
 import re
@@ -15,10 +15,9 @@ def rows_of(path):
         return list(csv.DictReader(stream))
 
 
-def readme_table(first_heading):
-    block = re.search(
-        rf"^\| {first_heading} \|.*?\n\n", (REPOSITORY / "README.md").read_text(), re.M | re.S
-    )
+def printed_table(page, first_heading):
+    text = (REPOSITORY / page).read_text()
+    block = re.search(rf"^\| {first_heading} \|.*?\n\n", text, re.M | re.S)
     header, _, *lines = (
         [c.strip() for c in line.split("|")[1:-1]] for line in block[0].strip().splitlines()
     )
@@ -27,6 +26,8 @@ def readme_table(first_heading):
 
 def headline_rows(results):
     tables = results / "tables"
+    if (tables / "contextual.csv").exists():
+        return {row["model"]: row for row in rows_of(tables / "contextual.csv")}
     shapes = {f"DRNN {row['shape']}": row for row in rows_of(tables / "drnn_depth_width.csv")}
     models = [*rows_of(tables / "drnn_comparison.csv"), *rows_of(tables / "linear_variants.csv")]
     found = {}
@@ -36,10 +37,16 @@ def headline_rows(results):
 
 
 @pytest.mark.parametrize(
-    ("heading", "folder"), [("model", RESULTS), ("quick preset", RESULTS / "quick")]
+    ("page", "heading", "folder"),
+    [
+        ("README.md", "model", "."),
+        ("README.md", "quick preset", "quick"),
+        ("docs/contextual.md", "on roberta-base", "contextual"),
+        ("docs/contextual.md", "on roberta-large", "large"),
+    ],
 )
-def test_the_readme_gives_the_tables_figures(heading, folder):
-    tables, printed = headline_rows(folder), readme_table(heading)
+def test_the_docs_give_the_tables_figures(page, heading, folder):
+    tables, printed = headline_rows(RESULTS / folder), printed_table(page, heading)
     assert len(printed) > 1
     for line in printed:
         row = tables[line.pop(heading)]

@@ -99,7 +99,7 @@ def test_figures_are_shown_large_enough_to_read(visit, report, width):
 def test_a_phone_shows_the_answers_first_and_every_interval_whole(visit, report):
     page = visit(report / "report.html", PHONE)
     rows = read_table(report, "claims")
-    depth = next(row for row in rows if row["second"] == "1×50")
+    depth = next(row for row in read_table(report, "claims_on_folds") if row["second"] == "1×50")
     first, second = page.locator("h1 + .answer, h1 + .answer + .answer").all()
     assert (
         f"interval {float(depth['low']):+.2f} to {float(depth['high']):+.2f}" in first.inner_text()
