@@ -6,8 +6,9 @@ CORES ?= 8
 
 export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
+PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo quick contextual large all folds two-class tables lock test test-browser test-latex lint bench setup
+.PHONY: demo quick contextual large all folds two-class tables lock test test-slow test-browser test-latex lint bench setup
 
 demo quick contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
@@ -30,7 +31,10 @@ lock: $(INSTALLED)
 	.venv/bin/python -m tools.revisions
 
 test: $(INSTALLED)
-	.venv/bin/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+	.venv/bin/pytest $(PARALLEL) -m "not slow and not browser and not latex"
+
+test-slow: $(INSTALLED)
+	.venv/bin/pytest $(PARALLEL) -m slow
 
 test-browser: $(INSTALLED)
 	.ci/install-browser

@@ -54,6 +54,7 @@ def test_dvc_notices_a_changed_and_a_renamed_data_file(repository):
     assert json.loads((repository / "results/metrics.json").read_text())["data"] == "reviews.txt"
 
 
+@pytest.mark.slow
 def test_a_fresh_clone_pulls_and_trains_nothing(repository, tmp_path):
     repository.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
     commit(repository)
@@ -67,6 +68,7 @@ def test_a_fresh_clone_pulls_and_trains_nothing(repository, tmp_path):
     assert differing(clone.results(), repository.results()) == []
 
 
+@pytest.mark.slow
 def test_an_experiment_shows_in_metrics_and_plots(repository):
     runs = repository.stored_runs()
     output = repository.run("dvc", "exp", "run", "-S", "drnn.seeds=3")
