@@ -42,6 +42,7 @@ def test_adding_a_dropout_rate_trains_only_the_new_points(repository):
     assert differing(repository.results(), before) == []
 
 
+@pytest.mark.slow
 def test_dvc_notices_a_changed_and_a_renamed_data_file(repository):
     data = repository / "data/train.txt"
     data.write_text("".join(data.read_text().splitlines(keepends=True)[10:]))
