@@ -107,3 +107,19 @@ def test_init_overwrites_nothing(tmp_path):
     (tmp_path / "params.yaml").write_text("mine")
     assert "already has params.yaml" in sentitree("init", tmp_path, status=2).stderr
     assert [file.name for file in tmp_path.iterdir()] == ["params.yaml"]
+
+
+@pytest.mark.slow
+def test_the_pipeline_keeps_the_results_that_a_folder_had_before_init(tmp_path):
+    own = Project(tmp_path / "own")
+    names = ("notes.txt", "tables/mine.csv", "figures/mine.png", "old/run.log")
+    files = [own / f"results/{name}" for name in names]
+    for file in files:
+        file.parent.mkdir(parents=True, exist_ok=True)
+        file.write_text("the user's")
+    sentitree("init", own.path)
+    own.set(vectors="demo", data={"train": "demo", "demo_sentences": 60}, parser=None)
+    own.set(drnn=None, linear=None, recipe=None, baselines={"models": ["binb"]})
+    own.run("dvc", "repro")
+    assert len(own.table("runs")) == 1
+    assert [file.read_text() for file in files] == ["the user's"] * len(files)

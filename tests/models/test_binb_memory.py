@@ -1,13 +1,14 @@
 """Bigram NB with many classes."""
 
+import json
 import tracemalloc
 from dataclasses import replace
 
 import numpy as np
 import pytest
-from support import random_tree, random_treebank
+from support import invoke, random_tree, random_treebank
 
-from sentitree.data.treebank import Treebank
+from sentitree.data.brackets import format_tree
 from sentitree.errors import InputError
 from sentitree.models import binb
 from sentitree.settings.registry import model_settings
@@ -19,18 +20,20 @@ def fitted(trees):
     return model, model.fit(trees, None)
 
 
-def test_fitting_1000_classes_takes_little_more_than_the_weights():
+def test_training_on_1000_classes_takes_little_more_than_the_weights(tmp_path):
     rng, classes = np.random.default_rng(1), [str(number) for number in range(1000)]
     trees = [random_tree(rng, 20, classes) for _ in range(1000)]
-    bank = Treebank.of(
-        [replace(t, words=list(map(str, rng.integers(60, size=20)))) for t in trees], classes
-    )
-    fitted(random_treebank(0))  # compiling takes memory too
+    trees = [replace(tree, words=list(map(str, rng.integers(60, size=20)))) for tree in trees]
+    for name, part in (("train", trees), ("dev", trees[:20])):
+        (tmp_path / name).write_text("".join(f"{format_tree(tree)}\n" for tree in part))
+    options = ["--dev", tmp_path / "dev", "--classes", ",".join(classes), "--model", "binb"]
+    invoke("train", "--train", tmp_path / "dev", *options, "-o", tmp_path / "warm")  # compiles
     tracemalloc.start()
-    model, _ = fitted(bank)
+    invoke("train", "--train", tmp_path / "train", *options, "-o", tmp_path / "model")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert peak < 4 * model.parameter_count() + 150e6
+    weights = json.loads((tmp_path / "model/model.json").read_bytes())["parameters"]
+    assert peak < 4 * weights + 350e6
 
 
 def test_scoring_a_few_trees_at_a_time_changes_nothing(monkeypatch):

@@ -3,6 +3,7 @@
 import csv
 import io
 import json
+import re
 import zipfile
 
 import pytest
@@ -176,6 +177,22 @@ def test_remarks_in_brackets_keep_every_word(lines):
     for line, row in zip(lines, predicted(stdin="\n".join(lines)), strict=True):
         assert row["text"] == line
         assert all(f" {word})" in row["tree"] for word in line.replace("(", "").strip(")").split())
+
+
+@pytest.mark.parametrize(
+    ("text", "words"),
+    [
+        ("Soup &amp; tea", "Soup & tea"),
+        ("Fine :D", "Fine :D"),
+        ("See www.a.test?b=1", "See www.a.test?b=1"),
+        ("Ask @a_cook", "Ask @a_cook"),
+        ("So #good", "So #good"),
+        ("3½ stars", "3 1\\/2 stars"),
+    ],
+)
+def test_text_from_the_web_is_not_cut_into_pieces(text, words):
+    (row,) = predicted(stdin=text)
+    assert re.findall(r" ([^ ()]+)\)", row["tree"]) == words.split()
 
 
 def test_one_word_is_a_tree_among_real_trees_however_late_they_come():

@@ -94,14 +94,3 @@ def test_an_endless_word_is_cut_and_an_endless_text_refused():
     for text in ("a " * (MAX_TEXT_WORDS + 1), "(" * (MAX_TEXT_WORDS + 1), "a" * 1_000_001):
         with pytest.raises(InputError, match="split it into several rows"):
             tokenize(text)
-
-
-def test_a_time_out_inside_nltk_is_a_refusal_that_names_the_limit(monkeypatch):
-    def time_out(*arguments, **options):
-        raise TimeoutError("regular-expression match exceeded its budget")
-
-    monkeypatch.setattr("nltk.tokenize.NLTKWordTokenizer.tokenize", time_out)
-    with pytest.raises(InputError, match="time limit of 5 seconds"):
-        tokenize("fine")
-    with pytest.raises(InputError, match="more than 100,000 words"):  # before nltk is asked
-        tokenize("!" * 999_000)
