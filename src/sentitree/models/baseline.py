@@ -15,9 +15,9 @@ FIRST_ACCUMULATOR = 1e-8
 _TABLES = ("words", "matrices")
 
 
-def baseline_recipe(settings: AdaGradSettings, average: float = 0) -> Recipe:
+def baseline_recipe(settings: AdaGradSettings) -> Recipe:
     size = settings.batch_size
-    return Recipe(size, FIRST_ACCUMULATOR, cost_scale=1 / size, average=average)
+    return Recipe(size, FIRST_ACCUMULATOR, cost_scale=1 / size)
 
 
 def learned(

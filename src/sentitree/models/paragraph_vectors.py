@@ -27,7 +27,7 @@ _PADDING = "\0"  # gensim's name for it
 
 
 class ParagraphVectors(Model[ParagraphVectorsSettings]):
-    """A phrase is its PV-DBOW vector beside its PV-DM vector, learnt without labels.
+    """A phrase is its PV-DBOW vector, its PV-DM vector or both, learnt without labels.
 
     Every phrase's vectors are inferred, also in training, so the regression is fitted on the
     kind of input that it will get, and no table of training phrases is stored.
@@ -37,17 +37,24 @@ class ParagraphVectors(Model[ParagraphVectorsSettings]):
         self.vocabulary = lower_case_vocabulary(train)
         self.weights: Arrays = {}
 
+    @property
+    def _kinds(self) -> list[str]:
+        return [kind for kind in WINDOWS if self.settings.kinds in (kind, "both")]
+
     def fit(self, train: Treebank, rng: np.random.Generator) -> float:
         check_phrase_words(train, self.settings.model)
         phrases, labels = labelled_phrases(train, self.vocabulary)
         shuffled = phrases[rng.permutation(len(phrases)).astype(np.int32)]
-        for kind, window in WINDOWS.items():
-            arrays = self.arrays_of(self.train_doc2vec(shuffled, window, int(rng.integers(2**31))))
+        for kind in self._kinds:
+            seed = int(rng.integers(2**31))
+            arrays = self.arrays_of(self.train_doc2vec(shuffled, WINDOWS[kind], seed))
             self.weights |= {f"{kind}.{name}": array for name, array in arrays.items()}
-        features = self.features(phrases)
+        shortest = min(self.settings.shortest_phrase, phrases.lengths.max())
+        long_enough = np.flatnonzero(phrases.lengths >= shortest).astype(np.int32)
+        features = self.features(phrases[long_enough])
         if not all(np.isfinite(array).all() for array in (features, *self.weights.values())):
             return math.nan
-        return self._fit_regression(features, labels)
+        return self._fit_regression(features, labels[long_enough])
 
     def train_doc2vec(self, phrases: Phrases, window: int, seed: int) -> "Doc2Vec":
         from gensim.models.doc2vec import Doc2Vec, TaggedDocument
@@ -90,19 +97,21 @@ class ParagraphVectors(Model[ParagraphVectorsSettings]):
         return {"words": words, "nodes": doc2vec.syn1, "paths": paths, "turns": turns}
 
     def features(self, phrases: Phrases) -> Floats:
-        """(phrases, 2 × width)."""
-        steps = np.linspace(self.settings.step, _LAST_STEP, self.settings.passes, dtype=np.float32)
-        halves = []
-        for kind in WINDOWS:
+        """(phrases, kinds × width)."""
+        first = self.settings.inference_step or self.settings.step
+        passes = self.settings.inference_passes or self.settings.passes
+        steps = np.linspace(first, _LAST_STEP, passes, dtype=np.float32)
+        vectors = []
+        for kind in self._kinds:
             words, nodes, paths, turns = (
                 self.weights[f"{kind}.{name}"] for name in ("words", "nodes", "paths", "turns")
             )
-            halves.append(
+            vectors.append(
                 infer_paragraphs(
                     phrases.text, phrases.starts, phrases.lengths, words, nodes, paths, turns, steps
                 )
             )
-        return np.hstack(halves)
+        return np.hstack(vectors)
 
     def _fit_regression(self, features: Floats, labels: Indices) -> float:
         """Returns the mean loss. Whitens `features` in place, to save memory."""

@@ -1,5 +1,7 @@
 """The binary Tree-LSTM of Tai et al. 2015."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from sentitree.data.treebank import Treebank
@@ -51,4 +53,6 @@ class TreeLstm(TreeNet[TreeLstmSettings]):
 
     @property
     def recipe(self) -> Recipe:
-        return baseline_recipe(self.settings, self.settings.weight_average)
+        settings = self.settings
+        recipe = baseline_recipe(settings)
+        return replace(recipe, root_weight=settings.root_weight, average=settings.weight_average)

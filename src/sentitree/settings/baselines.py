@@ -85,9 +85,13 @@ class ParagraphVectorsSettings(OneFitSettings):
     title = "Paragraph Vectors"
 
     model: Literal["paragraph-vectors"] = "paragraph-vectors"
-    width: Annotated[Count, Field(le=1024)] = 400  # of each of the two vectors
-    passes: Count = 3  # over the phrases in training, and over one phrase in inference
+    width: Annotated[Count, Field(le=1024)] = 400  # of each vector
+    kinds: Literal["both", "dbow", "dm"] = "both"
+    passes: Count = 3
     step: Positive = 0.1
+    inference_passes: Count | None = None  # None is as in training, here and below
+    inference_step: Positive | None = None
+    shortest_phrase: Count = 1  # in words, of those that the regression is fitted on
     l2: Positive = 1e-4  # of the logistic regression, beside its mean loss
 
 
@@ -105,4 +109,5 @@ class TreeLstmSettings(AdaGradSettings, PretrainedSettings):
     # As the DRNN's, and off by default.
     word_dropout: Rate = 0
     weight_average: Rate = 0
+    root_weight: Positive = 1
     vector_step: NonNegative = 0
