@@ -55,7 +55,9 @@ def test_skipping_zeros_changes_no_bit(width):
 
 @pytest.mark.skipif(platform.machine() != "x86_64", reason="compiles for an x86 processor")
 def test_products_are_also_right_with_the_narrow_tiles_of_a_processor_without_avx():
-    check = "from sentitree.engine import simd; assert simd.TILE_VECTORS == 1; import pytest; "
+    check = "from llvmlite import binding as b; host = b.get_host_cpu_features(); "
+    check += "host['avx512f'] = True; b.get_host_cpu_features = lambda: host; "  # on any machine
+    check += "from sentitree.engine import simd; assert simd.TILE_VECTORS == 1; import pytest; "
     check += f"raise SystemExit(pytest.main(['-q', {__file__!r}, '-k', 'equal_numpy']))"
     environment = os.environ | {"NUMBA_ENABLE_AVX": "0"}
     result = subprocess.run(

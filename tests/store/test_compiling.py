@@ -1,12 +1,14 @@
 """Where machine code is kept."""
 
 import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
 
 from sentitree.store.caches import writable_cache
 from sentitree.store.compiling import dead_caches
+from sentitree.store.keys import PACKAGE
 
 COMPILE = (
     "import numpy as np; from sentitree.data.forest import _distinct_words as f;"
@@ -21,7 +23,11 @@ def compile_one(**variables):
 
 def test_a_home_that_cannot_be_written_gets_a_private_stand_in(tmp_path):
     (home := tmp_path / "home").touch()  # a file, as root can write to any folder
-    compile_one(HOME=str(home), XDG_CACHE_HOME=str(home / ".cache"), TMPDIR=str(tmp_path))
+    site = tmp_path / "site"  # numba would fall back on the package's own folders
+    shutil.copytree(PACKAGE, site / "sentitree", ignore=shutil.ignore_patterns("__pycache__"))
+    (site / "sentitree/data/__pycache__").touch()
+    places = {"HOME": home, "XDG_CACHE_HOME": home / ".cache", "TMPDIR": tmp_path}
+    compile_one(PYTHONPATH=str(site), **{name: str(path) for name, path in places.items()})
     (stand_in,) = tmp_path.glob("sentitree-cache-*")
     assert list(stand_in.rglob("*.nbc")) and stand_in.stat().st_mode & 0o777 == 0o700
 
