@@ -64,6 +64,13 @@ def test_the_loss_of_paragraph_vectors_is_that_of_its_predictions():
     assert outcome.history[0].loss == pytest.approx(-np.log(right).mean(), rel=1e-3)
 
 
+@pytest.mark.parametrize(("shortest", "labels"), [(1, [0, 1, 2, 3]), (2, [0, 3]), (99, [3])])
+def test_the_regression_of_paragraph_vectors_sees_only_the_long_phrases(shortest, labels):
+    train = treebank_of("(3 (2 a) (0 (2 dull) (1 dud)))")
+    model, _ = trained("paragraph-vectors", train, shortest_phrase=shortest)
+    assert np.flatnonzero(model.probabilities(train).max(axis=0)).tolist() == labels
+
+
 @every_baseline
 def test_a_resumed_run_ends_in_the_same_bytes(name, tmp_path):
     train = random_treebank(1, trees=10)

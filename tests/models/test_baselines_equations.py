@@ -110,12 +110,20 @@ def test_bigram_bayes_matches_scikit_learn_on_the_phrases_as_text(seed):
     np.testing.assert_allclose(model.probabilities(new), expected, atol=1e-5)
 
 
-def test_paragraph_inference_takes_the_same_steps_as_gensim(monkeypatch):
+@pytest.mark.parametrize(
+    ("values", "kinds", "inference"),
+    [
+        ({}, ["dbow", "dm"], {}),
+        ({"kinds": "dbow", "inference_passes": 1}, ["dbow"], {"epochs": 1}),
+        ({"kinds": "dm", "inference_step": 0.03}, ["dm"], {"alpha": 0.03}),
+    ],
+)
+def test_paragraph_inference_takes_the_same_steps_as_gensim(monkeypatch, values, kinds, inference):
     from gensim.models import doc2vec
 
     train = random_treebank(0, trees=20)
     new = treebank_of("(_ (_ (_ w1) (_ unseen)) (_ (_ (_ w2) (_ w3)) (_ (_ w1) (_ w7))))")
-    model = started("paragraph-vectors", train, width=6, passes=10, step=0.1)
+    model = started("paragraph-vectors", train, width=6, passes=10, step=0.1, **values)
     phrases, _ = distinct_phrases(new, model.vocabulary)
     texts = [list(map(str, phrases[[i]].words())) for i in range(len(phrases))]
     texts = [[word for word in text if word != "0"] for text in texts]
@@ -123,10 +131,11 @@ def test_paragraph_inference_takes_the_same_steps_as_gensim(monkeypatch):
         doc2vec, "pseudorandom_weak_vector", lambda size, seed_string: np.zeros(size, np.float32)
     )
     expected = []
-    for kind, window in (("dbow", 0), ("dm", 4)):
+    for kind in kinds:
+        window = 4 * (kind == "dm")
         gensim = model.train_doc2vec(labelled_phrases(train, model.vocabulary)[0], window, 1)
         model.weights |= {f"{kind}.{key}": a for key, a in model.arrays_of(gensim).items()}
-        expected.append([gensim.infer_vector(text) for text in texts])
+        expected.append([gensim.infer_vector(text, **inference) for text in texts])
         assert np.abs(expected[-1]).max() > 0.1
     # gensim reads its sigmoid from a coarse table.
     np.testing.assert_allclose(model.features(phrases), np.hstack(expected), atol=0.02)

@@ -154,6 +154,18 @@ def test_the_tree_lstm_tunes_and_drops_its_words_and_drops_what_the_softmax_read
     assert_same_gradients(model, w, trees, forest, loss_of(logs, trees))
 
 
+def test_the_tree_lstm_counts_each_root_as_often_as_its_root_weight():
+    trees = random_treebank(3)
+    losses = []
+    for weight in (1, 3):
+        model, w = scrambled("treelstm", trees, KernelOps, root_weight=weight)
+        logs = log_probabilities(model, w, trees)
+        losses.append(model.fit(trees, np.random.default_rng(0)))
+    roots = [root for root in trees.roots if trees.label[root] != NO_LABEL]
+    plain, extra = loss_of(logs, trees), -2 * logs[roots, trees.label[roots]].sum()
+    assert losses[1] / losses[0] == pytest.approx(1 + (extra / plain).item(), rel=1e-4)
+
+
 def test_the_tree_lstm_predicts_with_the_average_of_its_weights():
     trees = random_treebank(3)
     model, _ = scrambled("treelstm", trees, KernelOps, weight_average=0.9)
