@@ -8,9 +8,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo quick contextual large all folds two-class tables lock test test-slow test-browser test-latex lint bench setup
+.PHONY: demo quick sources contextual large all folds two-class tables lock test test-slow test-browser test-latex lint bench setup
 
-demo quick contextual large: $(INSTALLED)
+demo quick sources contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
 
 all: $(INSTALLED)

@@ -96,6 +96,16 @@ def test_a_file_placed_by_hand_needs_no_request(site):
     assert site.fetch(status(404)) == []
 
 
+def test_a_file_with_no_url_has_to_be_placed_by_hand(site):
+    remote = RemoteFile(file="data.zip", sha256=hashlib.sha256(CONTENT).hexdigest())
+    with pytest.raises(InputError, match=r"It has no URL, so put it in the folder .*resources"):
+        fetch(remote, site.target, [site.by_hand], site.scratch)
+    site.by_hand.mkdir()
+    (site.by_hand / "data.zip").write_bytes(CONTENT)
+    fetch(remote, site.target, [site.by_hand], site.scratch)
+    assert site.target.read_bytes() == CONTENT
+
+
 def test_a_wrong_file_placed_by_hand_is_named_left_alone_and_not_used(site, capsys):
     site.by_hand.mkdir()
     (site.by_hand / "data.zip").write_text("<html>")

@@ -102,10 +102,11 @@ def fetch(
             partial.unlink()
             return
     by_hand = f"put it in the folder {folders[0]}" if folders else f"save it as {target}"
+    advice = "Try again later, or download it by hand and" if remote.urls else "It has no URL, so"
     raise InputError(
         f"cannot get {remote.file}\n"
         + "".join(f"  {cause}\n" for cause in causes)
-        + f"Try again later, or download it by hand and {by_hand}. Its sha256 is {remote.sha256}."
+        + f"{advice} {by_hand}. Its sha256 is {remote.sha256}."
     )
 
 

@@ -4,14 +4,14 @@ from typing import Annotated, Literal
 
 from pydantic import Field, field_validator
 
-from sentitree.settings.base import OneOrMore, Section, Whole
+from sentitree.settings.base import AnyNumber, OneOrMore, Section, Whole
 
 Sha256 = Annotated[str, Field(pattern="^[0-9a-f]{64}$")]
 
 
 class RemoteFile(Section):
     file: Annotated[str, Field(pattern=r"^[^/\\]*[^/\\.][^/\\]*$")]
-    urls: OneOrMore[str]
+    urls: AnyNumber[str] = Field(default=[])  # with none, only the folders are looked in
     sha256: Sha256
 
 
