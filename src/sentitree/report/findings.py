@@ -8,6 +8,7 @@ from typing import NamedTuple
 from pandas import DataFrame, Series
 
 from sentitree.report.claims import OWN, PAIRS
+from sentitree.report.departures import departures
 from sentitree.report.drnn_tables import ENSEMBLE
 from sentitree.report.results import Family
 from sentitree.report.study import FAR_FROM_PUBLISHED, MEASURE_NAMES, Study
@@ -24,7 +25,8 @@ class Finding(NamedTuple):
 
 def findings(study: Study, tables: Tables) -> list[Finding]:
     """Nothing here depends on a time, so these repeat exactly."""
-    parts = (_best_models, _claims, _open_claims, _gaps, _selection, _parser, _divergence, _noise)
+    beside_the_papers = (_claims, _open_claims, _gaps, _selection, _departures)
+    parts = (_best_models, *beside_the_papers, _parser, _divergence, _noise)
     return [finding for part in parts for finding in part(study, tables)]
 
 
@@ -156,6 +158,11 @@ def _selection(study: Study, tables: Tables) -> Iterator[Finding]:
             f" Five of our seeds would give their figure {row.chance_in_five_seeds} times in 100."
         )
     yield Finding("One run, or a mean", text)
+
+
+def _departures(study: Study, tables: Tables) -> Iterator[Finding]:
+    if lines := departures(study):
+        yield Finding("How we differ from the papers", "docs/models.md has the details.", lines)
 
 
 def _verdicts(pairs: DataFrame) -> str:

@@ -1,0 +1,24 @@
+from dataclasses import replace
+
+from report.made_up import Grid, changed
+
+from sentitree.report.departures import departures
+
+
+def test_the_departures_follow_the_settings(tmp_path):
+    grid = Grid(tmp_path)
+    grid.net(1, 50, {"seeds": 3, "patience": 7}, {"dropout": 0})
+    grid.entries[0] = replace(grid.entries[0], choosing_seeds=3)
+    vectors, epochs, choice, rule = departures(study := grid.study())
+    assert "made-up.vec" in vectors
+    assert epochs.endswith("We stop after 200, or after 7 without a better dev score.")
+    assert choice.endswith("on the mean of 3 seeds.")
+    assert "diagonals" in rule
+    assert departures(changed(study, data="demo")) == []
+
+
+def test_the_papers_own_protocol_departs_only_where_the_paper_is_silent(tmp_path):
+    grid = Grid(tmp_path)
+    grid.net(1, 50, {"patience": None})
+    (rule,) = departures(grid.study(vectors="word2vec-google-news-300"))
+    assert rule.startswith("They give no rule")
