@@ -38,8 +38,8 @@ drnn:
   l2: 1.0e-5 # on weights and activations; the authors' program has 1.0e-4
   l2_toward_identity: false # true pulls the recursive weights toward 0.5 I, as that program does
 
-# Xu and Wang's appendix. Lists in a sweep are crossed. Each model's setting with the best dev
-# all-node accuracy gets the other seeds. width is their d.
+# Xu and Wang's appendix. Lists in a sweep are crossed, and width is their d. Each model's three
+# best settings in dev all-node accuracy get three seeds, and the best mean gets the other seeds.
 linear:
   sweeps:
     - {model: h1Lh1, step: 0.03, width: [5, 10, 15, 20, 25, 30, 35, 40], middle: 30}
@@ -51,6 +51,8 @@ linear:
     - {model: h1L, step: 0.02, width: [5, 10, 15, 20, 25, 30, 35, 40, 45]}
     - {model: h1nL, step: 0.02, width: [5, 10, 15, 20, 25, 30, 35, 40, 45]} # our ReLU control
   seeds: 5
+  choosing_seeds: 3
+  finalists: 3
   epochs: 30
   batch_size: 30
   l2: 1.0e-4
@@ -58,28 +60,49 @@ linear:
 # The models that the papers quote, and the Tree-LSTM. A name alone takes the defaults in
 # docs/baselines.md; {model: rntn, width: [25, 35]} is a sweep like those above.
 baselines:
-  models: [binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors, treelstm]
+  models:
+    - binb
+    - vecavg
+    - {model: rnn, step: [0.01, 0.03, 0.1], l2: [1.0e-4, 1.0e-3, 1.0e-2]}
+    - mvrnn
+    - rntn
+    - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, penalty: [uniform, by_layer], l2: [1.0e-4, 1.0e-3]}
+    - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, dropout: 0.75}
+    - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, step: 0.02}
+    - model: paragraph-vectors
+      kinds: dbow
+      width: 1024
+      passes: [3, 10, 20]
+      inference_passes: 1
+      inference_step: 0.01
+      shortest_phrase: 6
+      l2: 3.0e-3
+    - treelstm
   seeds: 3
+  choosing_seeds: 3
+  finalists: 2
 
-# Our best deep recursive net, chosen on dev. It is not the paper's.
+# Our best model on static vectors, chosen on dev. It is neither paper's.
 recipe:
   name: best
   settings:
-    depth: 4
-    width: 174
-    dropout: 0.3
-    word_dropout: 0.2
+    model: treelstm # or drnn
+    dropout: 0.25
+    word_dropout: 0.25
     weight_average: 0.999
     vector_dimensions: 768
-    root_weight: 3
-    patience: 15
-  seeds: 3
+    vector_step: 0.005
+    root_weight: 2
+    epochs: 20
+  seeds: 5
   ablations: # one seed each, for tables/ablation.csv
+    - {name: with fixed vectors, change: {vector_step: 0}}
     - {name: without word dropout, change: {word_dropout: 0}}
     - {name: without the weight average, change: {weight_average: 0}}
     - {name: with 300 dimensions, change: {vector_dimensions: 300}}
     - {name: without root weight, change: {root_weight: 1}}
-    - {name: tuned vectors in place of root weight, change: {root_weight: 1, vector_step: 0.003}}
+    - {name: twice as wide, change: {width: 300}}
+    - {name: with a larger penalty, change: {l2: 2.0e-3}}
 
 # Models to train again at their chosen settings; see docs/study.md. `all` leaves both out, and
 # `--config also_train=folds` or `also_train=two_class` adds one.

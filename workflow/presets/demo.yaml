@@ -40,7 +40,7 @@ baselines:
     - {model: treelstm, width: 16, epochs: 5}
   seeds: 1
 recipe:
-  settings: {depth: 2, width: 24, dropout: 0.1, word_dropout: 0.1, weight_average: 0.9, root_weight: 2, step: 0.05, epochs: 20}
+  settings: {model: drnn, depth: 2, width: 24, dropout: 0.1, word_dropout: 0.1, weight_average: 0.9, root_weight: 2, step: 0.05, epochs: 20}
   seeds: 2
   ablations:
     - {name: without word dropout, change: {word_dropout: 0}}

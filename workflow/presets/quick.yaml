@@ -15,5 +15,6 @@ linear:
     - {model: h1L, step: 0.02, width: [10, 30, 40]}
     - {model: h1nL, step: 0.02, width: 40}
   seeds: 2
+  choosing_seeds: 1
 baselines: null
 recipe: null
