@@ -68,7 +68,7 @@ baselines:
     - rntn
     - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, penalty: [uniform, by_layer], l2: [1.0e-4, 1.0e-3]}
     - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, dropout: 0.75}
-    - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, step: 0.02}
+    - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, step: [0.005, 0.01, 0.02]}
     - model: paragraph-vectors
       kinds: dbow
       width: 1024
@@ -90,7 +90,6 @@ recipe:
     dropout: 0.25
     word_dropout: 0.25
     weight_average: 0.999
-    vector_dimensions: 768
     vector_step: 0.005
     root_weight: 2
     epochs: 20
@@ -99,15 +98,13 @@ recipe:
     - {name: with fixed vectors, change: {vector_step: 0}}
     - {name: without word dropout, change: {word_dropout: 0}}
     - {name: without the weight average, change: {weight_average: 0}}
-    - {name: with 300 dimensions, change: {vector_dimensions: 300}}
+    - {name: with 768 dimensions, change: {vector_dimensions: 768}}
     - {name: without root weight, change: {root_weight: 1}}
-    - {name: twice as wide, change: {width: 300}}
-    - {name: with a larger penalty, change: {l2: 2.0e-3}}
 
 # Models to train again at their chosen settings; see docs/study.md. `all` leaves both out, and
 # `--config also_train=folds` or `also_train=two_class` adds one.
 folds:
-  models: null # every model
+  models: [h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn] # null is every model
   seeds: 3
 two_class:
   models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
