@@ -65,7 +65,7 @@ def test_the_docs_give_the_tables_figures(page, heading, folder):
     "table",
     [
         table
-        for folder in (".", "quick", "contextual", "large")
+        for folder in (".", "quick", "sources", "contextual", "large")
         for table in sorted(RESULTS.glob(f"{folder}/tables/*.csv"))
     ],
     ids=lambda p: str(p.relative_to(RESULTS)),
