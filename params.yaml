@@ -20,14 +20,15 @@ plugins: []
 # Claims of your own, judged like the papers', such as: mine beats 4×174 on root
 claims: []
 
-# Irsoy and Cardie, Table 1a. Each shape trains at each dropout rate with one seed, and the rate
-# with the best dev root accuracy gets the other seeds.
+# Irsoy and Cardie, Table 1a. Each shape trains at each dropout rate with three seeds, and the rate
+# with the best mean root accuracy on dev gets the other seeds.
 drnn:
   # [depth, width]. 1×67 and 1×366 are our controls, as large as 2×45 and 4×174.
   # Lists named depth and width are crossed, and added to these.
   shapes: [[1, 50], [2, 45], [3, 40], [1, 340], [2, 242], [3, 200], [4, 174], [5, 157], [1, 67], [1, 366]]
   dropout: [0, 0.1, 0.3, 0.5]
   seeds: 5
+  choosing_seeds: 3
   also_seeded: # gets all seeds even if it loses, for the claim that dropout helps
     - {depth: 3, width: 200, dropout: 0}
   dropout_mask: sentence # the paper's; the authors' program draws one for each node

@@ -15,6 +15,7 @@ drnn:
   width: null
   dropout: [0, 0.1]
   seeds: 2
+  choosing_seeds: 1
   epochs: 20
   step: 0.05
 linear:

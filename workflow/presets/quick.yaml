@@ -5,6 +5,7 @@ drnn:
   width: null
   dropout: [0, 0.1]
   seeds: 2
+  choosing_seeds: 1
   epochs: 40
 linear:
   sweeps:
