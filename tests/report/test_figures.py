@@ -6,12 +6,14 @@ import pytest
 from browser import PHONE, SMALLEST_TEXT
 from matplotlib.backends.backend_agg import RendererAgg
 from matplotlib.text import Text
+from pandas import DataFrame
 from PIL import Image
 from report.made_up import read_table
 
 from sentitree.report import claims_figure, sheet
 from sentitree.report.arranging import NARROW
 from sentitree.report.build import draw_figures, make_tables
+from sentitree.report.provenance import processors
 from sentitree.report.table import numeric
 
 PHONE_FIGURE = PHONE["width"] - 32  # pixels; the test of the page checks this
@@ -80,3 +82,14 @@ def test_the_claims_figure_draws_each_interval_and_published_difference_in_its_r
         for column in ("difference", "published_difference")
         if row[column]
     }
+
+
+@pytest.mark.parametrize(
+    ("cells", "said"),
+    [
+        (["B", "B"], "Processor: B."),
+        (["B", "B; A", "A; B"], "The times compare only roughly, as the processors differ: A, B."),
+    ],
+)
+def test_each_processor_is_named_once(cells, said):
+    assert processors(DataFrame({"processor": cells})) == said

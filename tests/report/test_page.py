@@ -45,6 +45,15 @@ def test_each_paper_is_answered_by_its_own_pair_and_a_pair_that_disagrees_is_nam
     assert linear.text.startswith("Yes: h1L scores")
 
 
+def test_pairs_that_disagree_alike_share_a_sentence(tmp_path):
+    grid = Grid(tmp_path)
+    for depth, width, skill in [(4, 174, 0.5), (1, 340, 1), (2, 45, 1), (1, 50, 0), (1, 67, 0)]:
+        grid.net(depth, width, {"skill": skill, "seeds": 2})
+    text = answers_of(grid.study())[0].text
+    assert text.count("But the claim") == 1
+    assert "But the claim holds where 2×45" in text and "), and where 2×45" in text
+
+
 def test_a_grid_without_the_pairs_says_so_and_other_data_are_not_asked(tmp_path):
     grid = Grid(tmp_path)
     grid.net(1, 50)

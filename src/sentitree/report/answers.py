@@ -85,9 +85,10 @@ def _answer(paper: str, questions: tuple[_Question, ...], claims: DataFrame) -> 
             text = f"{'Hardly' if is_slight else _WORDS[row.verdict]}: {_comparison(row)}."
             # The claim's other comparisons are named where they disagree.
             others = judged[judged.claim == row.claim].drop(index)
-            differing = others[others.verdict != row.verdict]
-            for _, other in differing.head(_MOST_OTHERS).iterrows():
-                text += f" But the claim {_OTHER[other.verdict]} where {_comparison(other)}."
+            differing = others[others.verdict != row.verdict].head(_MOST_OTHERS)
+            for verdict, alike in differing.groupby("verdict", sort=False):
+                cases = ", and where ".join(_comparison(other) for _, other in alike.iterrows())
+                text += f" But the claim {_OTHER[str(verdict)]} where {cases}."
             return Finding(f"{paper}: {question.text}", text)
     return None
 

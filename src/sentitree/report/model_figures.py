@@ -7,6 +7,7 @@ from matplotlib.ticker import MaxNLocator, NullLocator
 from pandas import DataFrame, Series
 
 from sentitree.report.linear_tables import SWEPT
+from sentitree.report.provenance import processors
 from sentitree.report.sheet import (
     OURS,
     PUBLISHED,
@@ -187,7 +188,7 @@ def accuracy_by_time(study: Study, table: DataFrame) -> Picture | None:
     sheet = Sheet(
         study,
         "Accuracy against training time",
-        f"{footer(study, rows)} Processor: {', '.join(rows.processor.unique())}.",
+        f"{footer(study, rows)} {processors(rows)}",
         panels=2,
         across=2,
         across_on_phone=2,

@@ -1,19 +1,31 @@
-"""The words that say what made a table or a figure: its data, vectors and seeds."""
+"""The words that say what made a table or a figure: its data, vectors, seeds and processors."""
 
-from pandas import DataFrame
+from pandas import DataFrame, Series
 
 from sentitree.report.study import NO_PRETRAINED_VECTORS, Study
 
 SYNTHETIC_IN_BRIEF = "Synthetic, rule-labelled data: this shows the pipeline, and is no result."
 
 
+def _named_in(cells: Series) -> set[str]:
+    """A cell may list several."""
+    return set(cells.dropna().str.split("; ").explode()) - {""}
+
+
 def source(study: Study, rows: DataFrame) -> str:
-    used = set(rows.vectors.dropna().str.split("; ").explode()) - {""}
+    used = _named_in(rows.vectors)
     vectors = ", ".join(sorted(used - {NO_PRETRAINED_VECTORS})) or NO_PRETRAINED_VECTORS
     if len(used) > 1 and NO_PRETRAINED_VECTORS in used:
         vectors += ", for the models that read any"
     preset = f" Preset: {study.results.preset}." if study.results.preset else ""
     return f"Data: {study.data_title}.{preset} Our vectors: {vectors}."
+
+
+def processors(rows: DataFrame) -> str:
+    used = sorted(_named_in(rows.processor))
+    if len(used) > 1:
+        return f"The times compare only roughly, as the processors differ: {', '.join(used)}."
+    return f"Processor: {''.join(used)}."
 
 
 def seeds(rows: DataFrame, spread: str = "") -> str:
