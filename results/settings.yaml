@@ -1,0 +1,215 @@
+# The settings that made these results. The pipeline writes this file.
+data:
+  format: null
+  no_header: false
+  text_column: null
+  label_column: null
+  encoding: utf-8
+  train: sst
+  dev: null
+  test: null
+  classes: null
+  task: fine
+  split: {dev: 0.1, test: 0.1}
+  split_seed: 1
+  demo_sentences: 600
+vectors: hf:FacebookAI/roberta-base
+encoder: {layers: null, precision: auto}
+device: cpu
+calibrate: true
+plugins: []
+downloads:
+  folders: [resources, ../shared/data]
+  files:
+    sst:
+      file: trainDevTestTrees_PTB.zip
+      urls: ['https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip']
+      sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
+    word2vec-google-news-300:
+      file: word2vec-google-news-300.gz
+      urls: ['https://github.com/piskvorky/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz',
+        'https://github.com/RaRe-Technologies/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz']
+      sha256: cdd97c3b73abcd8e1437ad3837b8faf98fc21258f61f031721fe3e2096ed89d9
+  tables:
+    FacebookAI/roberta-base: {revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b,
+      tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
+      tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
+  encoders: {}
+parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
+drnn:
+  model: drnn
+  seed: 1
+  epochs: 200
+  patience: 25
+  select_on: root
+  vector_dimensions: 300
+  depth: null
+  width: null
+  dropout: [0.0, 0.1, 0.3, 0.5]
+  dropout_mask: sentence
+  batch_size: 20
+  step: 0.01
+  l2: 1.0e-05
+  l2_toward_identity: false
+  word_dropout: 0.0
+  weight_average: 0.0
+  root_weight: 1.0
+  vector_step: 0.0
+  shapes:
+  - [1, 50]
+  - [2, 45]
+  - [3, 40]
+  - [1, 340]
+  - [2, 242]
+  - [3, 200]
+  - [4, 174]
+  - [5, 157]
+  - [1, 67]
+  - [1, 366]
+  seeds: 5
+  choosing_seeds: 3
+  also_seeded:
+  - {depth: 3, width: 200, dropout: 0.0}
+linear:
+  model: h1L
+  seed: 1
+  epochs: 30
+  patience: null
+  select_on: all
+  width: 30
+  middle: null
+  batch_size: 30
+  step: 0.02
+  l2: 0.0001
+  sweeps:
+  - model: h1Lh1
+    step: 0.03
+    width: [5, 10, 15, 20, 25, 30, 35, 40]
+    middle: 30
+  - model: h1Lh1
+    step: 0.03
+    width: 30
+    middle: [5, 10, 15, 20, 25, 35, 40, 45]
+  - model: h1nLh1
+    step: 0.03
+    width: 30
+    middle: [5, 10, 15, 20, 25]
+  - model: h2nLh1
+    step: 0.05
+    width: [5, 10, 15, 20, 25, 30, 35, 40, 45]
+    middle: 15
+  - model: h2nLh1
+    step: 0.05
+    width: 30
+    middle: [5, 10]
+  - model: h2Lh1
+    step: 0.03
+    width: 30
+    middle: [5, 10, 15, 20, 25, 35, 40]
+  - model: h1L
+    step: 0.02
+    width: [5, 10, 15, 20, 25, 30, 35, 40, 45]
+  - model: h1nL
+    step: 0.02
+    width: [5, 10, 15, 20, 25, 30, 35, 40, 45]
+  seeds: 5
+  choosing_seeds: 3
+  finalists: 3
+baselines:
+  models:
+  - {model: binb, seed: 1, epochs: 1, patience: null, select_on: root, smoothing: 0.5}
+  - {model: vecavg, seed: 1, epochs: 20, patience: 5, select_on: root, batch_size: 27,
+    step: 0.3, l2: 3.0e-05, width: 30}
+  - model: rnn
+    step: [0.01, 0.03, 0.1]
+    l2: [0.0001, 0.001, 0.01]
+    seed: 1
+    epochs: 30
+    patience: 10
+    select_on: root
+    width: 30
+    batch_size: 27
+  - {model: mvrnn, seed: 1, epochs: 15, patience: 4, select_on: root, batch_size: 27,
+    step: 0.01, l2: 0.0001, width: 25}
+  - {model: rntn, seed: 1, epochs: 20, patience: 6, select_on: root, batch_size: 27,
+    step: 0.01, l2: 0.0001, width: 25}
+  - model: dcnn
+    epoch_share: 0.25
+    epochs: 32
+    patience: 6
+    penalty: [uniform, by_layer]
+    l2: [0.0001, 0.001]
+    seed: 1
+    select_on: root
+    batch_size: 64
+    step: 0.05
+    width: 48
+    dropout: 0.5
+  - {model: dcnn, epoch_share: 0.25, epochs: 32, patience: 6, dropout: 0.75, seed: 1,
+    select_on: root, batch_size: 64, step: 0.05, l2: 0.0001, width: 48, penalty: uniform}
+  - model: dcnn
+    epoch_share: 0.25
+    epochs: 32
+    patience: 6
+    step: [0.005, 0.01, 0.02]
+    seed: 1
+    select_on: root
+    batch_size: 64
+    l2: 0.0001
+    width: 48
+    dropout: 0.5
+    penalty: uniform
+  - model: paragraph-vectors
+    kinds: dbow
+    width: 1024
+    passes: [3, 10, 20]
+    inference_passes: 1
+    inference_step: 0.01
+    shortest_phrase: 6
+    l2: 0.003
+    seed: 1
+    epochs: 1
+    patience: null
+    select_on: root
+    step: 0.1
+  - {model: treelstm, seed: 1, epochs: 12, patience: 4, select_on: root, vector_dimensions: 300,
+    batch_size: 25, step: 0.05, l2: 0.0001, width: 150, dropout: 0.5, word_dropout: 0.0,
+    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
+  seeds: 3
+  choosing_seeds: 3
+  finalists: 2
+recipe:
+  name: best
+  settings: {model: treelstm, seed: 1, epochs: 20, patience: 4, select_on: root, vector_dimensions: 300,
+    batch_size: 25, step: 0.05, l2: 0.0001, width: 150, dropout: 0.25, word_dropout: 0.25,
+    weight_average: 0.999, root_weight: 2.0, vector_step: 0.005}
+  seeds: 5
+  ablations:
+  - name: with fixed vectors
+    change: {vector_step: 0}
+  - name: without word dropout
+    change: {word_dropout: 0}
+  - name: without the weight average
+    change: {weight_average: 0}
+  - name: with 768 dimensions
+    change: {vector_dimensions: 768}
+  - name: without root weight
+    change: {root_weight: 1}
+contextual: null
+folds:
+  models: [h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn]
+  seeds: 3
+  seeds_of: {}
+two_class:
+  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
+  seeds: 3
+  seeds_of: {}
+claims: []
+analyses:
+  shape: [3, 200]
+  tree: (_ (_ (_ Roger) (_ Dodger)) (_ (_ (_ is) (_ (_ one) (_ (_ of) (_ (_ (_ the)
+    (_ (_ best) (_ variations))) (_ (_ on) (_ (_ this) (_ theme))))))) (_ .)))
+  word: best
+  replacements: [coolest, good, average, bad, worst]
+  queries: [charming results, not great]
+  neighbors: 5

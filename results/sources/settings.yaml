@@ -1,0 +1,83 @@
+# The settings that made these results, with the preset sources. The pipeline writes this file.
+data:
+  format: null
+  no_header: false
+  text_column: null
+  label_column: null
+  encoding: utf-8
+  train: sst
+  dev: null
+  test: null
+  classes: null
+  task: fine
+  split: {dev: 0.1, test: 0.1}
+  split_seed: 1
+  demo_sentences: 600
+vectors: ['hf:FacebookAI/roberta-base', glove-6B-50d]
+encoder: {layers: null, precision: auto}
+device: cpu
+calibrate: true
+plugins: []
+downloads:
+  folders: [resources, ../shared/data]
+  files:
+    sst:
+      file: trainDevTestTrees_PTB.zip
+      urls: ['https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip']
+      sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
+    word2vec-google-news-300:
+      file: word2vec-google-news-300.gz
+      urls: ['https://github.com/piskvorky/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz',
+        'https://github.com/RaRe-Technologies/gensim-data/releases/download/word2vec-google-news-300/word2vec-google-news-300.gz']
+      sha256: cdd97c3b73abcd8e1437ad3837b8faf98fc21258f61f031721fe3e2096ed89d9
+    glove-6B-50d:
+      file: glove.6B.50d.sst.txt.gz
+      urls: []
+      sha256: 3e26c89a024efd31257ef514719a140a8b156250a8bfdac4b27dc44a1f8bedc2
+  tables:
+    FacebookAI/roberta-base: {revision: e2da8e2f811d1448a5b465c236feacd80ffbac7b,
+      tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
+      tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
+  encoders: {}
+parser: null
+drnn:
+  model: drnn
+  seed: 1
+  epochs: 200
+  patience: 25
+  select_on: root
+  vector_dimensions: 300
+  depth: null
+  width: null
+  dropout: [0.0, 0.1]
+  dropout_mask: sentence
+  batch_size: 20
+  step: 0.01
+  l2: 1.0e-05
+  l2_toward_identity: false
+  word_dropout: 0.0
+  weight_average: 0.0
+  root_weight: 1.0
+  vector_step: 0.0
+  shapes:
+  - [1, 50]
+  - [2, 45]
+  - [3, 40]
+  seeds: 3
+  choosing_seeds: 3
+  also_seeded:
+  - {depth: 3, width: 200, dropout: 0.0}
+linear: null
+baselines: null
+recipe: null
+contextual: null
+folds:
+  models: [h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn]
+  seeds: 3
+  seeds_of: {}
+two_class:
+  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
+  seeds: 3
+  seeds_of: {}
+claims: []
+analyses: null
