@@ -10,7 +10,7 @@ from pandas import DataFrame
 from PIL import Image
 from report.made_up import read_table
 
-from sentitree.report import claims_figure, sheet
+from sentitree.report import claims_figure, drnn_figures, model_figures, sheet
 from sentitree.report.arranging import NARROW
 from sentitree.report.build import draw_figures, make_tables
 from sentitree.report.provenance import processors
@@ -93,3 +93,24 @@ def test_the_claims_figure_draws_each_interval_and_published_difference_in_its_r
 )
 def test_each_processor_is_named_once(cells, said):
     assert processors(DataFrame({"processor": cells})) == said
+
+
+@pytest.mark.parametrize(("count", "said"), [(1, "One seed."), (3, "Means of 3 seeds.")])
+def test_the_heat_map_counts_the_seeds_that_chose(study, monkeypatch, count, said):
+    monkeypatch.setattr(sheet.Sheet, "picture", lambda self, name: self)
+    table = numeric(make_tables(study)["drnn_dropout"]).assign(choosing_seeds=count, seeds=5)
+    drawn = drnn_figures.dropout_heat_map(study, table)
+    assert f" {said} A frame marks" in drawn.figure.texts[-1].get_text()
+
+
+def test_a_panel_of_learning_curves_names_the_recipe_where_it_holds_it(study, monkeypatch):
+    monkeypatch.setattr(sheet.Sheet, "picture", lambda self, name: self)
+    table = numeric(make_tables(study)["learning_curves"])
+
+    def first_title(*families):
+        drawn = model_figures.learning_curves(study, table[table.family.isin(families)])
+        return drawn.panels[0].get_title()
+
+    assert first_title("drnn", "recipe") == "Deep recursive nets and our recipe"
+    assert first_title("drnn") == "Deep recursive nets"
+    assert first_title("recipe") == "Our recipe"

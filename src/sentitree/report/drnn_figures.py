@@ -104,7 +104,7 @@ def dropout_heat_map(study: Study, table: DataFrame) -> Picture | None:
     sheet = Sheet(
         study,
         "Dropout: the dev root accuracy (%) that chooses it",
-        footer(study, table, bars=False)
+        footer(study, table.assign(seeds=table.choosing_seeds), bars=False)
         + " A frame marks the chosen rate; † means that a seed diverged.",
         height=min(0.3 * len(shapes) + 0.4, 20),
     )

@@ -125,11 +125,8 @@ def _held_settings(row: Series, swept: str) -> str:
 def learning_curves(study: Study, table: DataFrame) -> Picture | None:
     """Each family on the measure that its paper reports."""
     table = table.assign(accuracy=table.dev_all.where(table.family == "linear", table.dev_root))
-    panels = (
-        table.dropna(subset="accuracy")
-        .replace({"family": {"recipe": "drnn"}})
-        .groupby("family", sort=False)
-    )
+    scored = table.dropna(subset="accuracy")
+    panels = scored.groupby(scored.family.replace("recipe", "drnn"), sort=False)
     if not panels:
         return None
     text = footer(study, table) + " A marker stands at the epoch chosen on dev."
@@ -137,7 +134,8 @@ def learning_curves(study: Study, table: DataFrame) -> Picture | None:
     sheet = Sheet(study, title, text, panels=len(panels), height=2.0)
     for axes, (family, rows) in zip(sheet.panels, panels, strict=True):
         peaks = rows.groupby("name", sort=False).accuracy.max()
-        curves, title = peaks.index, _FAMILIES[family].capitalize()
+        curves = peaks.index
+        title = " and ".join(_FAMILIES[each] for each in rows.family.unique()).capitalize()
         if len(curves) > _MOST_CURVES:
             curves = peaks.nlargest(_MOST_CURVES).index
             title += f": the best {_MOST_CURVES} of {len(peaks)}"

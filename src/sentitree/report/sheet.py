@@ -75,8 +75,7 @@ def plot_means(axes: Axes, x: ArrayLike, rows: DataFrame, column: str, **style: 
 
 def footer(study: Study, rows: DataFrame, bars: bool = True) -> str:
     """The data, vectors and seeds behind the rows of a figure."""
-    said = seeds(rows, "bars are one standard deviation") if bars else "One seed."
-    return f"{source(study, rows)} {said}"
+    return f"{source(study, rows)} {seeds(rows, 'bars are one standard deviation' * bars)}"
 
 
 class Picture(NamedTuple):
