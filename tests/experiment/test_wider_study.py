@@ -84,6 +84,7 @@ def test_reruns_are_trained_when_asked_and_count_once_they_are_at_hand(project, 
         asked[shape] += sentences
     (claim,) = tables["claims_on_folds"]
     assert (claim["first_seeds"], claim["second_seeds"], claim["sentences"]) == ("1", "2", "75")
+    assert "a side has one seed" in claim["note"]
     assert float(claim["difference"]) == pytest.approx(
         (right["2×3"] - right["1×4"]) / 75, abs=0.006
     )

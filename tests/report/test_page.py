@@ -54,6 +54,14 @@ def test_pairs_that_disagree_alike_share_a_sentence(tmp_path):
     assert "But the claim holds where 2×45" in text and "), and where 2×45" in text
 
 
+def test_a_second_kind_of_disagreement_has_a_sentence_of_its_own(tmp_path):
+    grid = Grid(tmp_path)
+    for depth, width, skill in [(4, 174, 0), (1, 340, 1), (2, 45, 1), (1, 50, 0), (1, 67, 1)]:
+        grid.net(depth, width, {"skill": skill, "seeds": 2})
+    text = answers_of(grid.study())[0].text
+    assert "But the claim holds where 2×45" in text and "). It is undecided where 2×45" in text
+
+
 def test_a_grid_without_the_pairs_says_so_and_other_data_are_not_asked(tmp_path):
     grid = Grid(tmp_path)
     grid.net(1, 50)

@@ -86,9 +86,11 @@ def _answer(paper: str, questions: tuple[_Question, ...], claims: DataFrame) -> 
             # The claim's other comparisons are named where they disagree.
             others = judged[judged.claim == row.claim].drop(index)
             differing = others[others.verdict != row.verdict].head(_MOST_OTHERS)
-            for verdict, alike in differing.groupby("verdict", sort=False):
+            for place, (verdict, alike) in enumerate(differing.groupby("verdict", sort=False)):
                 cases = ", and where ".join(_comparison(other) for _, other in alike.iterrows())
-                text += f" But the claim {_OTHER[str(verdict)]} where {cases}."
+                text += (
+                    f" {'It' if place else 'But the claim'} {_OTHER[str(verdict)]} where {cases}."
+                )
             return Finding(f"{paper}: {question.text}", text)
     return None
 

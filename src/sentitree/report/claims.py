@@ -145,8 +145,6 @@ def _judge(study: Study, bootstrap: Callable[[], Bootstrap], pair: Pair, sides: 
     difference = bootstrap().difference(tallies["first"], tallies.get("second", threshold))
     if "second" not in tallies:
         row = noted(row | {"second_accuracy": fixed(threshold)}, "compared with a fixed figure")
-    if any(len(side.scored) == 1 for side in sides.values()):
-        row = noted(row, "a side has one seed, so the interval leaves out its seed noise")
     return with_verdict(study, row, pair, sides, difference, study.splits["test"])
 
 
@@ -163,6 +161,8 @@ def with_verdict(
     interval = row["low"], row["high"]  # as printed, so that a reader can check the verdict
     judge = verdict_on_beats if pair.relation == "beats" else verdict_on_equals
     row |= {"verdict": judge(*interval), "small": is_small(*interval)}
+    if any(row[f"{key}_seeds"] == 1 for key in sides):
+        row = noted(row, "a side has one seed, so the interval leaves out its seed noise")
     if pair.first == _WITH_DROPOUT:
         row = noted(row, f"at rate {sides['first'].settings.dropout}, the best above 0 on dev")
     if pair.relation == "equals" and row["low"] > 0:

@@ -34,7 +34,7 @@ def differences(
         "The axis is stretched around 0."
     )
     papers = table.fillna({"paper": ""}).groupby("paper", sort=False)
-    title = "The claims: first model minus second"
+    title = f"The claims{' on all folds' * ('sentences' in table)}: first model minus second"
     sheet = Sheet(study, title, text, panels=len(papers), legend=legend)
     for axes, (paper, rows) in zip(sheet.panels, papers, strict=True):
         axes.set_title(paper)
