@@ -105,8 +105,13 @@ recipe:
 # Models to train again at their chosen settings; see docs/study.md. `all` leaves both out, and
 # `--config also_train=folds` or `also_train=two_class` adds one.
 folds:
-  models: [h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn] # null is every model
+  models: [ # those that a claim names; null is every model
+    1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157,
+    h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL,
+    binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors,
+  ]
   seeds: 3
+  seeds_of: {1×340: 1, 1×366: 1, 3×200: 1, 4×174: 1, 5×157: 1, dcnn: 1, paragraph-vectors: 1}
 two_class:
   models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
   seeds: 3
