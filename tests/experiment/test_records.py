@@ -127,3 +127,11 @@ def test_verify_is_exact_on_this_machine_and_has_a_band_for_another(clone):
     assert verdicts()[key].agrees
     edit(record, lambda content: shift(content, 5))
     assert not verdicts()[key].agrees
+
+
+def test_verify_tries_every_model_before_a_second_run_of_any(project):
+    project.set(baselines={"models": ["binb"], "seeds": 3})
+    project.build()
+    with chdir(project.path):
+        models = [each.run.arguments["settings"].model for each in verify_runs(None, 4)]
+    assert set(models[:2]) == set(models[2:]) == {"binb", "drnn"}

@@ -6,7 +6,7 @@ import typer
 
 
 def verify(
-    runs: Annotated[int, typer.Option(min=1, help="How many to train, the cheapest first.")] = 3,
+    runs: Annotated[int, typer.Option(min=1, help="How many; each model's cheapest first.")] = 3,
     preset: Annotated[
         str | None, typer.Option(help="Default: the main study if it has records, else quick.")
     ] = None,

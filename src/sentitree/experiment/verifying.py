@@ -1,5 +1,7 @@
 """Training recorded runs again, and comparing them with their records."""
 
+import itertools
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -38,7 +40,7 @@ def published_preset() -> str | None:
 
 
 def verify_runs(preset: str | None, count: int) -> Iterator[Verdict]:
-    """The cheapest first. They train from the start, and leave the store's runs alone."""
+    """They train from the start, and leave the store's runs alone."""
     plan = Plan.from_config({"preset": preset, "records": "reuse"})
     plan.assume_all_win()
     recorded = [
@@ -51,12 +53,21 @@ def verify_runs(preset: str | None, count: int) -> Iterator[Verdict]:
             f"no record in {plan.committed.folder} has the key of a run of today's settings, data "
             "and code; undo your changes to those, or run the pipeline"
         )
-    recorded.sort(key=lambda pair: pair[1].seconds)
+    recorded = _one_of_each_model_in_turn(recorded)
     note(
         f"Training {len(recorded[:count])} of the {len(recorded):,} runs in {plan.committed.folder}"
     )
     for step, record in recorded[:count]:
         yield Verdict(step, *compare(record, _retrained(step)))
+
+
+def _one_of_each_model_in_turn(
+    recorded: list[tuple[Step, RunRecord]],
+) -> list[tuple[Step, RunRecord]]:
+    """The cheapest first. Three seeds of one model would all check the same code."""
+    turns: dict[str, Iterator[int]] = defaultdict(itertools.count)
+    by_cost = sorted(recorded, key=lambda pair: pair[1].seconds)
+    return sorted(by_cost, key=lambda pair: next(turns[pair[1].settings.model]))
 
 
 def _retrained(step: Step) -> RunRecord:
