@@ -12,6 +12,7 @@ import pytest
 from support import REPOSITORY, copy_package
 
 from sentitree.experiment.plan import Plan
+from sentitree.store.records import key_in
 from sentitree.store.revisions import units
 from tools.revisions.renewal import departures, stale_parts
 
@@ -33,7 +34,9 @@ def test_the_committed_runs_have_todays_keys(table):
     with chdir(REPOSITORY), table.open(newline="", encoding="utf-8") as stream:
         plan = Plan(None if table.parent.parent == REPOSITORY / "results" else table.parts[-3])
         committed = {row["run"] for row in csv.DictReader(stream)}
-    assert {step.key for step in plan.steps_in("runs")} <= committed
+    # The table leaves out runs on further sources of vectors, but each has a record.
+    recorded = {key_in(path) for path in table.parents[1].glob("records/*")}
+    assert committed | {step.key for step in plan.steps_in("runs")} <= recorded
     plan.assume_all_win()
     assert committed <= {step.key for step in plan.steps_in("runs")}
 
