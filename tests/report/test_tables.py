@@ -107,6 +107,19 @@ def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
     assert tables["runs"].test_root.iloc[-1] is None
 
 
+@pytest.mark.parametrize(
+    ("recipe", "change", "named"),
+    [
+        ({"root_weight": 2, "word_dropout": 0.25}, {"root_weight": 2}, "word_dropout=0"),
+        ({}, {"root_weight": 2}, "root_weight=2.0"),
+    ],
+)
+def test_an_ablation_names_a_setting_that_one_record_leaves_out(grid, recipe, change, named):
+    grid.add("recipe", "ours", grid.point("treelstm", **recipe))
+    study = grid.study(ablations=(("changed", grid.point("treelstm", **change)),))
+    assert make_tables(study)["ablation"].settings[1] == named
+
+
 def test_sweeps_join_the_appendix_on_the_whole_setting(grid):
     points = [grid.point("h2nLh1", width=30, middle=15, step=step) for step in (0.05, 0.5)]
     grid.add("linear", "h2nLh1", *points)

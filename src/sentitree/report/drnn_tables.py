@@ -5,6 +5,8 @@ from pandas import DataFrame
 from sentitree.report import published
 from sentitree.report.study import Contender, Setting, Study, divergence_notes
 from sentitree.report.table import Row, fixed, noted
+from sentitree.settings.registry import MODELS
+from sentitree.store.revisions import added_settings
 
 NOT_THE_PAPERS = "not the paper's"
 ENSEMBLE = ", ensemble"
@@ -176,7 +178,7 @@ def ablation(study: Study) -> DataFrame:
 
 
 def _ablation_row(study: Study, recipe: Setting, name: str, changed: Setting) -> Row:
-    before, after = (each.settings.model_dump(exclude={"seed"}) for each in (recipe, changed))
+    before, after = _whole_settings(recipe), _whole_settings(changed)
     differing = [f"{key}={value}" for key, value in after.items() if value != before.get(key)]
     row = study.summary(changed, _ABLATION) | {"change": name, "settings": " ".join(differing)}
     twin = next((run for run in recipe.scored if run.settings.seed == changed.settings.seed), None)
@@ -186,6 +188,12 @@ def _ablation_row(study: Study, recipe: Setting, name: str, changed: Setting) ->
         difference = _minus(changed.first_seed(measure), twin.scores["dev"][measure])
         row[f"dev_{measure}_difference"] = fixed(difference)
     return row
+
+
+def _whole_settings(setting: Setting) -> Row:
+    """With those that a record leaves out, as its key does."""
+    recorded, kind = setting.settings.model_dump(exclude={"seed"}), MODELS[setting.settings.model]
+    return added_settings(kind) | recorded
 
 
 def _minus(first: float | None, second: float | None) -> float | None:

@@ -80,15 +80,17 @@ def model_revision(settings: ModelSettings, checkpoint: bool = False) -> str:
 def keyed_values(settings: BaseModel) -> dict[str, Any]:
     """The settings as keys see them: one added since its class was locked counts only once it
     differs from the default that it was added with."""
-    values = settings.model_dump(mode="json")
-    for section in type(settings).__mro__:
+    added, values = added_settings(type(settings)), settings.model_dump(mode="json")
+    return {k: value for k, value in values.items() if k not in added or value != added[k]}
+
+
+def added_settings(kind: type[BaseModel]) -> dict[str, Any]:
+    """The settings added since a class was locked, each with the default that it was added with."""
+    for section in kind.__mro__:
         locked = _lock()["settings"].get(section.__name__)
         if locked and section.__module__.startswith("sentitree."):
-            for name, default in locked["added"].items():
-                if name in values and values[name] == default:
-                    del values[name]
-            break
-    return values
+            return dict(locked["added"])
+    return {}
 
 
 @cache
