@@ -29,8 +29,9 @@ drnn:
   dropout: [0, 0.1, 0.3, 0.5]
   seeds: 5
   choosing_seeds: 3
-  also_seeded: # gets all seeds even if it loses, for the claim that dropout helps
-    - {depth: 3, width: 200, dropout: 0}
+  also_seeded: # these get all seeds, and folds, even if they lose
+    - {depth: 3, width: 200, dropout: 0} # for the claim that dropout helps
+    - {depth: 2, width: 45, dropout: 0.1} # the runner-up, as a check; see docs/study.md
   dropout_mask: sentence # the paper's; the authors' program draws one for each node
   epochs: 200
   patience: 25 # stop after this many epochs without a better dev score; null never stops early

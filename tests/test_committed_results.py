@@ -33,6 +33,10 @@ def headline_rows(results):
     found = {}
     for row in models:
         found[row["model"]] = found.get(row["model"], {}) | row
+    if (tables / "two_class.csv").exists():
+        for row in rows_of(tables / "two_class.csv"):
+            if row["name"] in found:  # the deep nets' published figures are of five classes
+                found[row["name"]]["test_binary"] = row["two_class_test"]
     return found | shapes
 
 

@@ -109,6 +109,20 @@ def test_the_interval_covers_a_known_difference_about_95_times_in_100(bootstrap,
     assert 91 <= 100 * np.mean([low <= 4 <= high for _, low, high in found]) <= 98
 
 
+@pytest.mark.parametrize(("folds", "seeds"), [(1, 5), (5, 3)])
+def test_at_the_studys_size_the_interval_errs_on_the_wide_side(monkeypatch, folds, seeds):
+    monkeypatch.setattr("sentitree.analysis.bootstrap.RESAMPLES", 400)
+    rng = np.random.default_rng(folds)
+
+    def trial():
+        return list(zip(*(scored_fold(rng, 2_150, seeds, 0.04) for _ in range(folds)), strict=True))
+
+    batches = [over_folds([trial() for _ in range(50)]) for _ in range(6)]
+    estimate, low, high = np.concatenate(batches).T
+    assert np.mean((low <= 4) & (high >= 4)) >= 0.95
+    assert 1 < np.mean(high - low) / (2 * 1.96 * estimate.std()) < 1.4
+
+
 def test_several_seeds_narrow_the_interval_and_keep_the_truth_inside():
     rng = np.random.default_rng(0)
 

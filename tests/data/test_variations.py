@@ -42,6 +42,18 @@ def test_each_training_sentence_is_scored_once_by_a_fold_that_never_saw_it(tmp_p
     assert np.ptp(shares, axis=0).max() <= 1
 
 
+def test_the_treebanks_folds_score_no_dev_sentence_but_one_that_it_holds_twice(sst, tmp_path):
+    given = {name: read_trees(sst / f"{name}.txt") for name in ("train", "dev", "test")}
+    save_splits(tmp_path / "trees", given, SENTIMENT_CLASSES)
+    in_dev = []
+    for number in FOLDS:
+        build_fold(tmp_path / "trees", number, tmp_path / str(number))
+        fold = {name: sentences(bank) for name, bank in load_splits(tmp_path / str(number)).items()}
+        assert not fold["test"] & fold["train"]
+        in_dev += fold["test"] & fold["dev"]
+    assert in_dev == [("Hey", "Arnold", "!")]
+
+
 def test_two_classes_leave_out_neutral_sentences_and_the_labels_of_neutral_phrases():
     text = ["(1 (2 not) (4 (3 so) (0 fine)))", "(2 (4 good) (0 bad))", "(_ (3 a) (2 b))"]
     assert [tree.labels for tree in two_classes(parse_trees(text, "text"))] == [

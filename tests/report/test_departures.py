@@ -1,5 +1,6 @@
 from dataclasses import replace
 
+import pytest
 from report.made_up import Grid, changed
 
 from sentitree.report.departures import departures
@@ -22,3 +23,11 @@ def test_the_papers_own_protocol_departs_only_where_the_paper_is_silent(tmp_path
     grid.net(1, 50, {"patience": None})
     (rule,) = departures(grid.study(vectors="word2vec-google-news-300"))
     assert rule.startswith("They give no rule")
+
+
+@pytest.mark.parametrize(("measure", "is_said"), [("root", True), ("all", False)])
+def test_rivals_that_are_chosen_on_different_measures_are_named(tmp_path, measure, is_said):
+    grid = Grid(tmp_path)
+    grid.add("linear", "h1L", grid.point("h1L"))
+    grid.baseline("rntn", select_on=measure)
+    assert any("its own measure" in line for line in departures(grid.study())) == is_said

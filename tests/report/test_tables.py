@@ -10,6 +10,7 @@ from sentitree.data.brackets import parse_trees
 from sentitree.report import published
 from sentitree.report.build import make_tables
 from sentitree.report.findings import findings
+from sentitree.report.results import Rerun
 from sentitree.training.stored import StoredModel
 
 
@@ -224,9 +225,27 @@ def test_a_claim_against_a_failed_or_a_weak_baseline_says_so(tmp_path):
     assert any("not 5 points above the commonest class" in note for note in failed["note"])
     short = Decimal("48.5") - weak["second_accuracy"]
     assert f"our DCNN is {short} points short of its published figure" in weak["note"]
+    above = sound["second_accuracy"] - Decimal("45.7")
+    assert f"our RNTN is {above} points above its published figure" in sound["note"]
     assert weak["verdict"] == sound["verdict"] == "holds"
     assert not any("short of" in note or "failed" in note for note in sound["note"])
     assert "failed" in rows(grid, "drnn_comparison", "model")["Paragraph Vectors"]["note"][1]
+
+
+def test_a_baselines_published_binary_figure_is_set_against_its_two_class_model(grid):
+    grid.baseline("rntn", skill=1)
+    two_class = grid.point("rntn", skill=0, width=7).runs
+    again = Rerun("two_class", grid.folder / "trees", ((0, 0, two_class),))
+
+    def gaps(**fields):
+        study = grid.study(**fields)
+        found = {each.lead: each for each in findings(study, make_tables(study))}
+        return " ".join(found["Beside the published figures"].details)
+
+    assert "RNTN binary (+" in gaps()
+    own = rows(grid, "two_class", "name", reruns=(again,))["RNTN"]["two_class_test"]
+    assert f"RNTN two-class ({own - Decimal('85.4'):+})" in gaps(reruns=(again,))
+    assert "RNTN binary" not in gaps(reruns=(again,))
 
 
 def test_the_papers_protocol_takes_the_one_run_that_is_best_on_dev(grid):

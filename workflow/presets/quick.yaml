@@ -6,6 +6,7 @@ drnn:
   dropout: [0, 0.1]
   seeds: 2
   choosing_seeds: 1
+  also_seeded: []
   epochs: 40
 linear:
   sweeps:

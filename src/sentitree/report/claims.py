@@ -169,8 +169,9 @@ def with_verdict(
         row = noted(row, f"{row['first']} is the better of the two")
     if (rival := sides.get("second")) and (failure := study.failure(rival)):
         return noted(row | {"verdict": "undecided", "small": False}, f"{row['second']} {failure}")
-    if rival and (points := _shortfall(study, rival, pair.measure)) > FAR_FROM_PUBLISHED:
-        row = noted(row, f"our {row['second']} is {points} points short of its published figure")
+    if rival and abs(points := _shortfall(study, rival, pair.measure)) > FAR_FROM_PUBLISHED:
+        gap = f"{abs(points)} points {'short of' if points > 0 else 'above'}"
+        row = noted(row, f"our {row['second']} is {gap} its published figure")
     if row["verdict"] == "undecided" and not row["small"]:
         row["sentences_to_settle"] = sentences_to_settle(difference, sentences, pair.relation)
     return row

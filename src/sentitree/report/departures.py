@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentitree.report.results import Family
 from sentitree.report.study import Study
 
 _PAPERS_EPOCHS = 200
@@ -52,3 +53,12 @@ def _in_the_baselines(study: Study) -> Iterator[str]:
             "Both papers quote their baselines. We train them, so a verdict against one speaks of "
             "our version of it."
         )
+    if _chosen_on(study, "linear") == {"all"} and _chosen_on(study, "baseline") == {"root"}:
+        yield (
+            "Our linear nets are chosen on dev all-node accuracy, and our baselines on dev root "
+            "accuracy. Each side has a slight edge on its own measure."
+        )
+
+
+def _chosen_on(study: Study, family: Family) -> set[str]:
+    return {each.shown.settings.select_on for each in study.family(family).values()}

@@ -103,7 +103,7 @@ def _claims(study: Study, tables: Tables) -> Iterator[Finding]:
         "The papers' claims" + " on the official split" * bool(study.folds), text, details
     )
     if len(on_folds := tables.get("claims_on_folds", rows[:0]).query("paper != @OWN")):
-        text = f"The same claims on {on_folds.sentences.max():,} sentences."
+        text = f"{len(on_folds)} of those comparisons, on {on_folds.sentences.max():,} sentences."
         by_claim = on_folds.groupby("claim", sort=False)
         details = [f"{claim}: {_verdicts(pairs)}." for claim, pairs in by_claim]
         yield Finding("The papers' claims on all folds", text, details)
@@ -132,6 +132,8 @@ def _open_claims(study: Study, tables: Tables) -> Iterator[Finding]:
         f"Of {counted(len(undecided), 'undecided comparison')}, a difference of under one point "
         f"settles {len(undecided) - len(still_open)}. Open: {len(still_open)}."
     )
+    if "claims_on_folds" in tables:
+        text += " A comparison that has folds is counted by those."
     details = []
     for row in still_open:
         outlook, needed = cell_text(row["note"]), row["sentences_to_settle"]
@@ -153,6 +155,11 @@ def _selection(study: Study, tables: Tables) -> Iterator[Finding]:
         "{published_test} lies {distance:+} points from our {mean_test}. Our best of {runs} runs "
         "on dev has {best_run_test} on test, so selection gives {selection:+}."
     ).format_map(row)
+    if len(rows) > 1:
+        text += (
+            f" That is one draw: over their {len(rows)} shapes it gives from "
+            f"{min(rows.selection):+} to {max(rows.selection):+}."
+        )
     if row.chance_in_five_seeds is not None:
         text += (
             f" Five of our seeds would give their figure {row.chance_in_five_seeds} times in 100."
@@ -190,6 +197,12 @@ def _gaps(study: Study, tables: Tables) -> Iterator[Finding]:
         for measure, name in MEASURE_NAMES.items()
         if (printed := row.get(f"published_{measure}")) and row.get(f"test_{measure}") is not None
     }
+    baselines = {each.title for each in study.family("baseline").values()}
+    for row in tables.get("two_class", DataFrame()).to_dict("records"):
+        # A baseline's published binary figure is of a two-class model.
+        if row["name"] in baselines and row["two_class_test"] and row["published_binary"]:
+            gaps.pop((row["name"], MEASURE_NAMES["binary"]), None)
+            gaps[row["name"], "two-class"] = row["two_class_test"] - row["published_binary"]
     far = {key: gap for key, gap in gaps.items() if abs(gap) > FAR_FROM_PUBLISHED}
     details = []
     for side, is_above in (("Ours is lower", False), ("Ours is higher", True)):

@@ -112,7 +112,8 @@ SECTIONS = (
         "The claims on all folds",
         "The same comparisons on the test sentences and the training sentences, each scored by "
         "runs that never saw it. The folds' training sets overlap, so an interval speaks of this "
-        "training data, and not of any other.",
+        "training data, and not of any other. It also takes the settings chosen on dev as given: "
+        "where two were close there, the other might give another verdict.",
         "pair difference interval verdict small measure seeds",
         folds.verdicts_figure,
         is_main=True,
@@ -144,7 +145,8 @@ SECTIONS = (
         side_by_side.two_class,
         "The two-class task",
         "Each model trained without neutral sentences and without the labels of neutral phrases, "
-        "at the settings that it chose on five classes. Test binary is read from those five.",
+        "at the settings that it chose on five classes. Test binary is the five-class model's "
+        "accuracy on the same sentences, over its own seeds.",
         "name two_class_test test_binary published_binary two_class_dev seeds",
         is_main=True,
     ),
