@@ -112,7 +112,7 @@ folds:
     binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors,
   ]
   seeds: 3
-  seeds_of: {1×340: 2, 1×366: 2, 3×200: 1, 4×174: 2, 5×157: 2, dcnn: 1, paragraph-vectors: 1}
+  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
 two_class:
   models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
   seeds: 3

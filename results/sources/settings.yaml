@@ -67,6 +67,7 @@ drnn:
   choosing_seeds: 3
   also_seeded:
   - {depth: 3, width: 200, dropout: 0.0}
+  - {depth: 2, width: 45, dropout: 0.1}
 linear: null
 baselines: null
 recipe: null
@@ -75,7 +76,7 @@ folds:
   models: [1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157, h1Lh1, h1nLh1,
     h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors]
   seeds: 3
-  seeds_of: {1×340: 2, 1×366: 2, 3×200: 1, 4×174: 2, 5×157: 2, dcnn: 1, paragraph-vectors: 1}
+  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
 two_class:
   models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
   seeds: 3
