@@ -1,5 +1,6 @@
 """Choosing on several seeds, folds, the two-class task, and several sources of vectors."""
 
+import re
 import shutil
 from collections import Counter
 from contextlib import chdir
@@ -84,7 +85,7 @@ def test_reruns_are_trained_when_asked_and_count_once_they_are_at_hand(project, 
         asked[shape] += sentences
     (claim,) = tables["claims_on_folds"]
     assert (claim["first_seeds"], claim["second_seeds"], claim["sentences"]) == ("1", "2", "75")
-    assert "a side has one seed" in claim["note"]
+    assert "a side has one seed" in claim["note"] and not claim["with_unchosen_rate"]
     assert float(claim["difference"]) == pytest.approx(
         (right["2×3"] - right["1×4"]) / 75, abs=0.006
     )
@@ -104,6 +105,24 @@ def test_reruns_are_trained_when_asked_and_count_once_they_are_at_hand(project, 
     assert clone.build(records="reuse") == []
     for each in (project, clone):
         assert {name: each.table(name) for name in tables} == tables
+
+
+def test_a_claim_on_folds_says_what_a_rate_that_lost_on_dev_would_give(project):
+    both = [{"depth": 2, "width": 3, "dropout": rate} for rate in NETS["dropout"]]
+    project.set(drnn=NETS | {"also_seeded": both}, claims=["1x4 beats 2x3"], folds={"seeds": 1})
+    project.build(also_train="folds")
+    scores = {(row["name"], row["chosen"]): row for row in project.table("folds")}
+    first, lost = scores["1×4", "yes"], scores["2×3", "no"]
+    (claim,) = project.table("claims_on_folds")
+    label, figures = claim["with_unchosen_rate"].split(": ")
+    points, low, high = map(float, re.findall(r"[+-][\d.]+", figures))
+
+    assert label == f"with 2×3 at dropout {lost['dropout']}, which lost on dev"
+    expected = float(first["folds_root"]) - float(lost["folds_root"])
+    assert points == pytest.approx(expected, abs=0.011) and low <= points <= high
+    assert points != float(claim["difference"])
+    assert claim["second_accuracy"] == scores["2×3", "yes"]["folds_root"]
+    assert claim["with_unchosen_rate"] in (project / "results/README.md").read_text()
 
 
 def test_snakemake_makes_the_finalists_and_the_other_trees_by_its_rules(project):

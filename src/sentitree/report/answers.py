@@ -99,6 +99,7 @@ def _comparison(row: Series) -> str:
     side = "below" if row.difference < 0 else "above"
     printed = row.get("published_difference")
     beside = "" if printed is None else f"; published {printed:+}"
+    beside += "".join(f"; {check}" for check in row.get("with_unchosen_rate") or ())
     measure = f"test {MEASURE_NAMES[row.measure]} accuracy"
     if row.get("sentences"):
         measure = f"{MEASURE_NAMES[row.measure]} accuracy on the folds' {row.sentences:,} sentences"

@@ -120,7 +120,7 @@ def best_evidence(tables: Tables) -> DataFrame | None:
         for row in table.to_dict("records")
         if row["verdict"] or table is judged[0]
     }
-    return frame(list(rows.values()), [*judged[0], "sentences"])
+    return frame(list(rows.values()), [*judged[0], "sentences", "with_unchosen_rate"])
 
 
 def _open_claims(study: Study, tables: Tables) -> Iterator[Finding]:

@@ -1,5 +1,7 @@
 """Scores and claims on all folds' sentences. No figure from here stands beside a published one."""
 
+from collections.abc import Iterator, Sequence
+
 from pandas import DataFrame
 
 from sentitree.analysis.bootstrap import Tallies, accuracy, over_folds
@@ -64,9 +66,11 @@ def verdicts(study: Study) -> DataFrame:
         if len(sides) == 2 and all(_folds_of(study, side) for side in sides.values())
     ]
     differences = iter(over_folds([(a, b) for *_, (a, b) in cases if a and b]))
+    checks = _with_unchosen_rates(study, [(pair, sides) for pair, sides, _ in cases])
     rows = []
-    for pair, sides, tallies in cases:
+    for (pair, sides, tallies), check in zip(cases, checks, strict=True):
         row = claims.described(study, pair, sides)
+        row["with_unchosen_rate"] = check
         for (key, side), own in zip(sides.items(), tallies, strict=True):
             cells = _shared_cells(study, side)
             row |= {f"{key}_seeds": cells["seeds"], "sentences": cells["sentences"]}
@@ -75,8 +79,38 @@ def verdicts(study: Study) -> DataFrame:
         if all(tallies):
             row = claims.with_verdict(study, row, pair, sides, next(differences), row["sentences"])
         rows.append(row if all(tallies) else noted(row, _UNSCORED))
-    columns = ["sentences" if c == "published_difference" else c for c in claims.COLUMNS]
+    columns = list(claims.COLUMNS)
+    place = columns.index("published_difference")
+    columns[place : place + 1] = "sentences", "with_unchosen_rate"
     return study.table(columns, rows)
+
+
+def _with_unchosen_rates(
+    study: Study, cases: Sequence[tuple[claims.Pair, claims.Sides]]
+) -> list[list[str]]:
+    """For each case, what it would give had dev chosen another rate that is on the folds too."""
+    places, tallies = [], []
+    for place, (pair, sides) in enumerate(cases):
+        for label, swapped in _swaps(study, sides):
+            first, second = (_tallies(study, side, pair.measure) for side in swapped.values())
+            if first and second:
+                places.append((place, label))
+                tallies.append((first, second))
+    found: list[list[str]] = [[] for _ in cases]
+    for (place, label), difference in zip(places, over_folds(tallies), strict=True):
+        points, low, high = map(fixed, difference)
+        found[place].append(f"{label}, which lost on dev: {points:+}, from {low:+} to {high:+}")
+    return found
+
+
+def _swaps(study: Study, sides: claims.Sides) -> Iterator[tuple[str, claims.Sides]]:
+    for net in study.family("drnn").values():
+        own = [key for key, side in sides.items() if side in net.candidates]
+        if len(own) == 1:  # two would be a claim about the rates themselves
+            for other in net.candidates:
+                if other is not sides[own[0]]:
+                    label = f"with {net.title} at dropout {other.settings.dropout}"
+                    yield label, sides | {own[0]: other}
 
 
 def verdicts_figure(study: Study, table: DataFrame) -> Picture | None:

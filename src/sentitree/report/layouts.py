@@ -43,6 +43,8 @@ def claims(study: Study, table: DataFrame) -> DataFrame:
             "seeds": " and ".join(str(count) for count in seeds if count is not None),
         }
 
+    if "with_unchosen_rate" in table:
+        table = table.assign(note=table.note + table.with_unchosen_rate)
     return table.join(DataFrame(map(cells, table.to_dict("records")), dtype=object))
 
 
