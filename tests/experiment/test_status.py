@@ -84,6 +84,17 @@ def test_records_give_the_epochs_and_count_as_done_only_where_they_are_reused(pr
         assert "the records of 2 runs" in run("status")
 
 
+def test_a_study_on_record_has_no_run_left_where_one_seed_would_choose_otherwise(project, run):
+    sweep = {"model": "h1L", "width": [2, 3, 4, 5, 6], "epochs": 2, "step": 0.3}
+    project.set(drnn=None, linear={"sweeps": [sweep], "seeds": 4, "choosing_seeds": 3})
+    trained = project.build()
+    rows = [row for row in project.table("linear_sweeps") if row["first_seed_dev_all"]]
+    assert max(rows, key=lambda row: float(row["first_seed_dev_all"]))["chosen"] == "no"
+    shutil.rmtree(project / "store")
+    with chdir(project.path):
+        assert counts(run("status", "--reuse"), "train") == (len(trained), 0, 0)
+
+
 def test_the_size_of_a_users_data_is_about_right_before_it_is_read(project):
     with chdir(project.path):
         trees = Plan().inputs.trees

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from sentitree.experiment import costs, stages
-from sentitree.experiment.grid import Contest
+from sentitree.experiment.grid import Contest, seeded
 from sentitree.experiment.plan import Plan
 from sentitree.experiment.publishing import is_published, steps_to_publish
 from sentitree.experiment.run_times import RunTimes
@@ -51,12 +51,7 @@ class Outlook:
         first_steps = set(plan.steps.by_key.values())
         is_whole = plan.unfold()
         if not plan.has_winners:
-            first_seeds = RunTimes(plan, self._size, slow)
-            for contest in plan.contests:
-                likeliest = _likeliest(contest, first_seeds)
-                if not plan.first_choice.output.exists():
-                    plan.assume_finalists(contest, likeliest[: contest.finalists])
-                plan.assume_winner(contest, likeliest[0])
+            self._assume_choices()
         self.times = RunTimes(plan, self._size, slow)
 
         parser = list(map(self._job, filter(None, [plan.parser_at_hand()])))
@@ -78,6 +73,17 @@ class Outlook:
     def add_compiling(self, cores: int) -> None:
         for run in self._runs_left[:cores]:
             run.seconds += costs.COMPILING * self._slow.plain
+
+    def _assume_choices(self) -> None:
+        plan = self._plan
+        first_seeds = RunTimes(plan, self._size, self._slow)
+        finals = [(c, _likeliest(c, first_seeds)[: c.finalists]) for c in plan.contests]
+        if not plan.first_choice.output.exists():
+            for contest, finalists in finals:
+                plan.assume_finalists(contest, finalists)
+        choosing_seeds = RunTimes(plan, self._size, self._slow)
+        for contest, finalists in finals:
+            plan.assume_winner(contest, _likeliest_winner(contest, finalists, choosing_seeds))
 
     def _job(self, step: Step) -> Job:
         if step in self._known:
@@ -121,6 +127,16 @@ def _likeliest(contest: Contest, times: RunTimes) -> list[ModelSettings]:
         return sorted(contest.candidates, key=lambda each: times.past[each].dev_score, reverse=True)
     by_cost, middle = sorted(contest.candidates, key=times.seconds), len(contest.candidates) - 1
     return by_cost[middle // 2 :] + by_cost[: middle // 2]
+
+
+def _likeliest_winner(
+    contest: Contest, finalists: list[ModelSettings], times: RunTimes
+) -> ModelSettings:
+    """The best mean where all the runs that choose are known, and until then the first."""
+    runs = {each: seeded(each, contest.final_seeds) for each in finalists}
+    if not all(run in times.past for own in runs.values() for run in own):
+        return finalists[0]
+    return max(finalists, key=lambda each: sum(times.past[run].dev_score for run in runs[each]))
 
 
 def seconds_on(cores: int, jobs: Iterable[Job]) -> float:
