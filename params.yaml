@@ -52,6 +52,13 @@ linear:
     - {model: h2Lh1, step: 0.03, width: 30, middle: [5, 10, 15, 20, 25, 35, 40]}
     - {model: h1L, step: 0.02, width: [5, 10, 15, 20, 25, 30, 35, 40, 45]}
     - {model: h1nL, step: 0.02, width: [5, 10, 15, 20, 25, 30, 35, 40, 45]} # our ReLU control
+    # Ours: a larger step with a gentle start, for each model at its best size above.
+    - {model: h1Lh1, step: 0.1, accumulator: 0.01, width: 35, middle: 30}
+    - {model: h1nLh1, step: 0.1, accumulator: 0.01, width: 30, middle: 15}
+    - {model: h2nLh1, step: 0.1, accumulator: 0.01, width: 30, middle: 15}
+    - {model: h2Lh1, step: 0.1, accumulator: 0.01, width: 30, middle: 25}
+    - {model: h1L, step: 0.1, accumulator: 0.01, width: 25}
+    - {model: h1nL, step: 0.1, accumulator: 0.01, width: 45}
   seeds: 5
   choosing_seeds: 3
   finalists: 3

@@ -82,6 +82,7 @@ linear:
   batch_size: 30
   step: 0.02
   l2: 0.0001
+  accumulator: 1.0e-08
   sweeps:
   - model: h1Lh1
     step: 0.03
@@ -113,6 +114,12 @@ linear:
   - model: h1nL
     step: 0.02
     width: [5, 10, 15, 20, 25, 30, 35, 40, 45]
+  - {model: h1Lh1, step: 0.1, accumulator: 0.01, width: 35, middle: 30}
+  - {model: h1nLh1, step: 0.1, accumulator: 0.01, width: 30, middle: 15}
+  - {model: h2nLh1, step: 0.1, accumulator: 0.01, width: 30, middle: 15}
+  - {model: h2Lh1, step: 0.1, accumulator: 0.01, width: 30, middle: 25}
+  - {model: h1L, step: 0.1, accumulator: 0.01, width: 25}
+  - {model: h1nL, step: 0.1, accumulator: 0.01, width: 45}
   seeds: 5
   choosing_seeds: 3
   finalists: 3
@@ -130,6 +137,7 @@ baselines:
     select_on: root
     width: 30
     batch_size: 27
+    accumulator: 1.0e-08
   - {model: mvrnn, seed: 1, epochs: 15, patience: 4, select_on: root, batch_size: 27,
     step: 0.01, l2: 0.0001, width: 25}
   - {model: rntn, seed: 1, epochs: 20, patience: 6, select_on: root, batch_size: 27,

@@ -73,6 +73,7 @@ linear:
   batch_size: 30
   step: 0.02
   l2: 0.0001
+  accumulator: 1.0e-08
   sweeps:
   - {model: h1Lh1, step: 0.03, width: 30, middle: 35}
   - {model: h1nLh1, step: 0.03, width: 30, middle: 20}

@@ -276,6 +276,17 @@ def test_the_kernel_reads_rows_by_any_integers_and_refuses_those_that_a_table_la
             ops.rows(ops.constant(values), np.array([4]))
 
 
+@pytest.mark.parametrize("name", ["h1nLh1", "rnn"])
+def test_the_first_step_is_adagrads_from_the_accumulator_that_is_set(name):
+    trees, values = random_treebank(1), {"step": 0.1, "accumulator": 0.5, "batch_size": 1}
+    model = started(name, values, trees)
+    before = model.state()["c"].copy()
+    gradient = loss_and_gradients(model, trees, seed=5)[1]["c"].copy()
+    model.ops.update(1, 0)
+    expected = before - 0.1 * gradient / np.sqrt(0.5 + gradient**2)
+    np.testing.assert_allclose(model.ops.array(model.parameters["c"]), expected, rtol=1e-4)
+
+
 def test_a_copy_of_the_kernel_steps_its_own_weights():
     model = started("h1L", {"l2": 1}, trees := random_treebank(0))
     model.fit(trees, np.random.default_rng(0))

@@ -132,6 +132,22 @@ def test_sweeps_join_the_appendix_on_the_whole_setting(grid):
     assert ours["published_dev_all"] is None
 
 
+def test_a_sweep_names_an_accumulator_that_is_not_the_default(grid):
+    grid.add("linear", "h1nL", grid.point("h1nL"), grid.point("h1nL", step=0.1, accumulator=0.01))
+    notes = make_tables(grid.study())["linear_sweeps"].query("model == 'h1nL'").note
+    named = [[part for part in note if "accumulator" in part] for note in notes]
+    assert named == [[], ["AdaGrad's accumulator starts at 0.01"]]
+
+
+@pytest.mark.parametrize(("step", "is_noted"), [(0.05, False), (0.5, True)])
+def test_a_variant_chosen_outside_the_appendix_says_so(grid, step, is_noted):
+    grid.add("linear", "h2nLh1", grid.point("h2nLh1", width=30, middle=15, step=step))
+    note = make_tables(grid.study())["linear_variants"].set_index("model").note["h2nLh1"]
+    assert [part for part in note if "appendix" in part] == [
+        "chosen at a step of 0.5, and not a setting of the appendix"
+    ] * is_noted
+
+
 def test_claims_compare_the_right_runs(grid):
     strong = {"dropout": 0.3, "skill": 1, "seeds": 2}
     grid.net(3, 200, {"dropout": 0, "skill": 0}, {"dropout": 0.1, "skill": 0.5}, strong)

@@ -66,4 +66,4 @@ class LinearTreeNet(TreeNet[LinearSettings]):
     @property
     def recipe(self) -> Recipe:
         size = self.settings.batch_size
-        return Recipe(size, accumulator=1e-8, cost_scale=1 / size)
+        return Recipe(size, accumulator=self.settings.accumulator, cost_scale=1 / size)

@@ -42,4 +42,4 @@ class RecursiveNet(TreeNet[RnnSettings]):
     @property
     def recipe(self) -> Recipe:
         size = self.settings.batch_size
-        return Recipe(size, accumulator=1e-8, cost_scale=1 / size)
+        return Recipe(size, accumulator=self.settings.accumulator, cost_scale=1 / size)

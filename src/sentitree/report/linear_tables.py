@@ -4,10 +4,11 @@ from pandas import DataFrame
 
 from sentitree.report import published
 from sentitree.report.drnn_tables import choosing_cells, published_cells
-from sentitree.report.study import Setting, Study
+from sentitree.report.study import Contender, Setting, Study
 from sentitree.report.table import Row, noted
 
 SWEPT = ("width", "middle", "step")
+_NOT_PRINTED = "not a setting of the appendix"
 
 
 def _variants(study: Study) -> list[str]:
@@ -15,6 +16,16 @@ def _variants(study: Study) -> list[str]:
     grid = study.family("linear")
     papers = [name for name in published.LINEAR_VARIANTS if study.has_published or name in grid]
     return [*papers, *(name for name in grid if name not in papers)]
+
+
+def _key(name: str, setting: Setting) -> published.SweepSetting:
+    return name, setting.settings.width, setting.settings.middle, setting.settings.step
+
+
+def _is_off_the_appendix(study: Study, model: Contender) -> bool:
+    if not (study.has_published and model.chosen and model.name in published.LINEAR_VARIANTS):
+        return False
+    return _key(model.name, model.chosen) not in published.appendix()
 
 
 def variants(study: Study) -> DataFrame:
@@ -37,6 +48,8 @@ def variants(study: Study) -> DataFrame:
             row |= model.chosen.settings.model_dump(include=set(SWEPT))
         if study.has_published:
             row |= published_cells(name)
+        if model and _is_off_the_appendix(study, model):
+            row = noted(row, f"chosen at a step of {row['step']}, and {_NOT_PRINTED}")
         if name == "h1nL":
             row = noted(row, "our control: h1L with a ReLU, which the paper does not run")
         rows.append(row)
@@ -59,8 +72,7 @@ def sweeps(study: Study) -> DataFrame:
     for name in _variants(study):
         model = grid.get(name)
         ours: list[tuple[published.SweepSetting, Setting | None]] = [
-            ((name, each.settings.width, each.settings.middle, each.settings.step), each)
-            for each in (model.candidates if model else ())
+            (_key(name, each), each) for each in (model.candidates if model else ())
         ]
         ours += [(key, None) for key in appendix if key[0] == name and key not in dict(ours)]
         for key, setting in sorted(ours, key=lambda pair: pair[0]):
@@ -69,10 +81,12 @@ def sweeps(study: Study) -> DataFrame:
             if setting is not None:
                 row |= choosing_cells(setting, "all")
                 row["best_epoch"] = setting.runs[0].best_epoch
+                if start := getattr(setting.settings, "accumulator", None):  # absent at its default
+                    row = noted(row, f"AdaGrad's accumulator starts at {start}")
             if key in appendix:
                 row = _with_published(row, appendix[key])
             elif study.has_published:
-                row = noted(row, "not a setting of the appendix")
+                row = noted(row, _NOT_PRINTED)
             rows.append(row)
     return study.table(columns, rows)
 

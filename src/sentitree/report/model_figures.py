@@ -104,7 +104,8 @@ def sweeps(study: Study, table: DataFrame) -> Picture | None:
 def _lines(rows: DataFrame) -> list[tuple[str, str, DataFrame]]:
     """One variant's panels: for each swept setting, the longest line along it that was run.
 
-    Of equally long lines, that through the chosen setting wins. The chosen is always shown.
+    Of equally long lines, that through the chosen setting wins. Two points make a line only where
+    there is no longer one. The chosen is always shown.
     """
     lines, settings = [], rows[list(SWEPT)].dropna(axis=1).columns
     for swept in settings:
@@ -112,6 +113,7 @@ def _lines(rows: DataFrame) -> list[tuple[str, str, DataFrame]]:
         line = max(run, key=lambda line: (len(line), line.chosen.any()), default=rows[:0])
         if len(line) > 1:
             lines.append((swept, line))
+    lines = [(swept, line) for swept, line in lines if len(line) > 2] or lines
     if rows.chosen.any() and not any(line.chosen.any() for _, line in lines):
         lines.append(("width", rows[rows.chosen]))
     return [(_held_settings(line.iloc[0].dropna(), swept), swept, line) for swept, line in lines]

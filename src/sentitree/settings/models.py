@@ -67,6 +67,7 @@ class LinearSettings(ModelSettings):
     batch_size: Count = 30
     step: Positive = 0.02
     l2: NonNegative = 1e-4
+    accumulator: Positive = 1e-8
 
     @model_validator(mode="before")
     @classmethod
@@ -91,3 +92,4 @@ class RnnSettings(ModelSettings):
     batch_size: Count = 27
     step: Positive = 0.01
     l2: NonNegative = 1e-4
+    accumulator: Positive = 1e-8
