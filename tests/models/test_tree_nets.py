@@ -287,6 +287,12 @@ def test_the_first_step_is_adagrads_from_the_accumulator_that_is_set(name):
     np.testing.assert_allclose(model.ops.array(model.parameters["c"]), expected, rtol=1e-4)
 
 
+@pytest.mark.parametrize("name", ["h1nLh1", "rnn"])
+def test_an_accumulator_that_would_round_to_zero_is_refused(name):
+    with pytest.raises(InputError, match="accumulator"):
+        model_settings(name, {"accumulator": 1e-50})
+
+
 def test_a_copy_of_the_kernel_steps_its_own_weights():
     model = started("h1L", {"l2": 1}, trees := random_treebank(0))
     model.fit(trees, np.random.default_rng(0))

@@ -25,6 +25,13 @@ def test_the_papers_own_protocol_departs_only_where_the_paper_is_silent(tmp_path
     assert rule.startswith("They give no rule")
 
 
+def test_only_a_variant_chosen_outside_the_appendix_is_named(tmp_path):
+    grid = Grid(tmp_path)
+    grid.add("linear", "h1L", grid.point("h1L", width=25, step=0.02))
+    grid.add("linear", "h1nLh1", grid.point("h1nLh1", width=30, middle=15, step=0.1))
+    assert departures(grid.study())[-1].startswith("For h1nLh1, dev chose a setting")
+
+
 @pytest.mark.parametrize(("measure", "is_said"), [("root", True), ("all", False)])
 def test_rivals_that_are_chosen_on_different_measures_are_named(tmp_path, measure, is_said):
     grid = Grid(tmp_path)

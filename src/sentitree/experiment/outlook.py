@@ -133,10 +133,11 @@ def _likeliest_winner(
     contest: Contest, finalists: list[ModelSettings], times: RunTimes
 ) -> ModelSettings:
     """The best mean where all the runs that choose are known, and until then the first."""
-    runs = {each: seeded(each, contest.final_seeds) for each in finalists}
+    listed = (each for each in contest.candidates if each in finalists)  # ties go to the first
+    runs = {each: seeded(each, contest.final_seeds) for each in listed}
     if not all(run in times.past for own in runs.values() for run in own):
         return finalists[0]
-    return max(finalists, key=lambda each: sum(times.past[run].dev_score for run in runs[each]))
+    return max(runs, key=lambda each: sum(times.past[run].dev_score for run in runs[each]))
 
 
 def seconds_on(cores: int, jobs: Iterable[Job]) -> float:

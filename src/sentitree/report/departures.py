@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from sentitree.report.linear_tables import is_off_the_appendix
 from sentitree.report.results import Family
 from sentitree.report.study import Study
 
@@ -44,6 +45,11 @@ def _from_xu_and_wang(study: Study) -> Iterator[str]:
         yield (
             "Xu and Wang give no training protocol, so that of the linear nets is ours. Their "
             "headline figures are single rows of their appendix, and ours are chosen on dev."
+        )
+    if ours := [n for n, net in study.family("linear").items() if is_off_the_appendix(study, net)]:
+        yield (
+            f"For {', '.join(ours)}, dev chose a setting that their appendix does not have, and "
+            "the verdicts speak of that setting."
         )
 
 

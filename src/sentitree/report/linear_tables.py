@@ -22,10 +22,15 @@ def _key(name: str, setting: Setting) -> published.SweepSetting:
     return name, setting.settings.width, setting.settings.middle, setting.settings.step
 
 
-def _is_off_the_appendix(study: Study, model: Contender) -> bool:
+def is_off_the_appendix(study: Study, model: Contender) -> bool:
     if not (study.has_published and model.chosen and model.name in published.LINEAR_VARIANTS):
         return False
     return _key(model.name, model.chosen) not in published.appendix()
+
+
+def _accumulator_note(setting: Setting) -> list[str]:
+    start = getattr(setting.settings, "accumulator", None)  # a record omits the default
+    return [f"AdaGrad's accumulator starts at {start}"] if start else []
 
 
 def variants(study: Study) -> DataFrame:
@@ -46,9 +51,10 @@ def variants(study: Study) -> DataFrame:
         row["model"] = model.title if model else published.TITLES.get(name, name)
         if model and model.chosen:
             row |= model.chosen.settings.model_dump(include=set(SWEPT))
+            row = noted(row, *_accumulator_note(model.chosen))
         if study.has_published:
             row |= published_cells(name)
-        if model and _is_off_the_appendix(study, model):
+        if model and is_off_the_appendix(study, model):
             row = noted(row, f"chosen at a step of {row['step']}, and {_NOT_PRINTED}")
         if name == "h1nL":
             row = noted(row, "our control: h1L with a ReLU, which the paper does not run")
@@ -81,8 +87,7 @@ def sweeps(study: Study) -> DataFrame:
             if setting is not None:
                 row |= choosing_cells(setting, "all")
                 row["best_epoch"] = setting.runs[0].best_epoch
-                if start := getattr(setting.settings, "accumulator", None):  # absent at its default
-                    row = noted(row, f"AdaGrad's accumulator starts at {start}")
+                row = noted(row, *_accumulator_note(setting))
             if key in appendix:
                 row = _with_published(row, appendix[key])
             elif study.has_published:

@@ -8,6 +8,7 @@ from pydantic import Field, model_validator
 from sentitree.limits import MAX_VECTOR_DIMENSION
 from sentitree.settings.base import Count, NonNegative, Positive, Rate, Section, Whole
 
+Accumulator = Annotated[Positive, Field(ge=1e-30)]  # a smaller one could round to 0 in float32
 Width = Annotated[Count, Field(le=4096)]
 Depth = Annotated[Count, Field(le=64)]
 Dimensions = Annotated[Count, Field(le=MAX_VECTOR_DIMENSION)]
@@ -67,7 +68,7 @@ class LinearSettings(ModelSettings):
     batch_size: Count = 30
     step: Positive = 0.02
     l2: NonNegative = 1e-4
-    accumulator: Positive = 1e-8
+    accumulator: Accumulator = 1e-8
 
     @model_validator(mode="before")
     @classmethod
@@ -92,4 +93,4 @@ class RnnSettings(ModelSettings):
     batch_size: Count = 27
     step: Positive = 0.01
     l2: NonNegative = 1e-4
-    accumulator: Positive = 1e-8
+    accumulator: Accumulator = 1e-8
