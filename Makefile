@@ -8,9 +8,9 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo quick sources contextual large all model folds two-class controls tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup
+.PHONY: demo quick contextual large all model extended tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup
 
-demo quick sources contextual large: $(INSTALLED)
+demo quick contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
 
 all: $(INSTALLED)
@@ -20,8 +20,8 @@ model: $(INSTALLED)
 	.venv/bin/snakemake model --cores $(CORES)
 
 # Runs that have a record are not trained again.
-folds two-class controls: $(INSTALLED)
-	.venv/bin/snakemake all --cores $(CORES) --config records=reuse also_train=$(subst -,_,$@)
+extended: $(INSTALLED)
+	.venv/bin/snakemake all --cores $(CORES) --config records=reuse preset=$@
 
 # Each study that has records, from those records.
 tables: $(INSTALLED)

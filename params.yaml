@@ -1,5 +1,7 @@
-# Every setting of the pipeline; docs/reference/settings.md explains each. After a change, run
-# `dvc repro`: only what the change touches runs again.
+# The main study: the two papers, and our best model. docs/reference/settings.md explains each key.
+# After a change, run `dvc repro`: only what the change touches runs again.
+
+see_also: [extended] # the preset with our further questions, which the results link to
 
 # The paper's vectors are word2vec-google-news-300 (a 1.7 GB download). A vector file works too,
 # and so does context:FacebookAI/roberta-base, whose leaves know their sentence (docs/guides/vectors.md).
@@ -17,8 +19,8 @@ calibrate: true # fit a temperature for results/model on dev; it changes no labe
 
 # Python files with models of your own, to name under baselines.models. See docs/guides/plugins.md.
 plugins: []
-# Claims of your own, judged like the papers', such as: mine beats 4×174 on root
-claims: []
+# What the report judges: files of claims, and sentences such as: mine beats 4×174 on root
+claims: [workflow/claims/papers.yaml]
 
 # Irsoy and Cardie, Table 1a. Each shape trains at each dropout rate with three seeds, and the rate
 # with the best mean root accuracy on dev gets the other seeds.
@@ -29,9 +31,6 @@ drnn:
   dropout: [0, 0.1, 0.3, 0.5]
   seeds: 5
   choosing_seeds: 3
-  also_seeded: # these get all seeds, and folds, even if they lose
-    - {depth: 3, width: 200, dropout: 0} # for the claim that dropout helps
-    - {depth: 2, width: 45, dropout: 0.1} # the runner-up, as a check; see docs/guides/study.md
   dropout_mask: sentence # the paper's; the authors' program draws one for each node
   epochs: 200
   patience: 25 # stop after this many epochs without a better dev score; null never stops early
@@ -67,7 +66,7 @@ linear:
   l2: 1.0e-4
 
 # The models that the papers quote, and the Tree-LSTM. A name alone takes the defaults in
-# docs/reference/baselines.md; {model: rntn, width: [25, 35]} is a sweep like those above.
+# docs/reference/models.md; {model: rntn, width: [25, 35]} is a sweep like those above.
 baselines:
   models:
     - binb
@@ -80,19 +79,6 @@ baselines:
     - {model: dcnn, step: [0.005, 0.01, 0.02]}
     - {model: paragraph-vectors, passes: [3, 10, 20]}
     - treelstm
-  # Two nets without a tree, and the DRNN with one part changed. docs/guides/study.md says what each
-  # tests. A study has them once `--config also_train=controls` has added them.
-  controls:
-    - dan
-    - bilstm
-    - {name: word-layer, model: drnn, depth: 1, width: 322, word_layer_width: 300, dropout: 0.3}
-    - {name: balanced-deep, model: balanced-drnn, depth: 4, width: 174, dropout: 0.1, patience: 10}
-    - {name: balanced-flat, model: balanced-drnn, depth: 1, width: 366, dropout: 0.3, patience: 10}
-    - {name: untied, model: drnn, depth: 1, width: 300, dropout: 0.1}
-    - {name: tied, model: drnn, depth: 1, width: 300, dropout: 0.1, tied_leaves: true}
-    - {name: tanh, model: drnn, depth: 1, width: 300, dropout: 0.1, activation: tanh}
-    - {name: no-activation-l2, model: drnn, depth: 3, width: 40, dropout: 0, activation_l2: 0}
-    - {name: all-200-epochs, model: drnn, depth: 1, width: 50, dropout: 0.1, patience: null}
   seeds: 3
   choosing_seeds: 3
   finalists: 2
@@ -109,26 +95,12 @@ recipe:
     root_weight: 2
     epochs: 20
   seeds: 5
-  ablations: # one seed each, for tables/ablation.csv
-    - {name: with fixed vectors, change: {vector_step: 0}}
-    - {name: without word dropout, change: {word_dropout: 0}}
-    - {name: without the weight average, change: {weight_average: 0}}
-    - {name: with 768 dimensions, change: {vector_dimensions: 768}}
-    - {name: without root weight, change: {root_weight: 1}}
 
-# Models to train again at their chosen settings; see docs/guides/study.md. A study has these
-# once `--config also_train=folds` or `also_train=two_class` has added them, and then keeps them.
-folds:
-  models: [ # those that a claim names; null is every model
-    1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157, word-layer,
-    h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL,
-    binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors,
-  ]
-  seeds: 3
-  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
-two_class:
-  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
-  seeds: 3
+# A variant is one of the models above, at its chosen settings, with something changed.
+variants:
+  no-dropout: {like: 3×200, change: {dropout: 0}, title: three layers without dropout}
+  h1L-10: {like: h1L, change: {width: 10}, seeds: 3, title: h1L at d = 10}
+  runner-up: {like: 2×45, change: {dropout: 0.1}, title: 2×45 at dropout 0.1} # a near tie on dev
 
 parser:
   trees: null # null is the treebank's, where the data need a parser; or name a tree file, or sst

@@ -1,4 +1,8 @@
 # The settings that made these results. The pipeline writes this file.
+# The key of these settings, their claims, the data and the models: 16ed36a874923ce9
+title: null
+see_also: [extended]
+extends_main: false
 data:
   format: null
   no_header: false
@@ -65,9 +69,6 @@ drnn:
   depth: null
   width: null
   dropout: [0.0, 0.1, 0.3, 0.5]
-  also_seeded:
-  - {depth: 3, width: 200, dropout: 0.0}
-  - {depth: 2, width: 45, dropout: 0.1}
   dropout_mask: sentence
   epochs: 200
   patience: 25
@@ -201,52 +202,6 @@ baselines:
   - {model: treelstm, seed: 1, epochs: 12, patience: 4, select_on: root, vector_dimensions: 300,
     batch_size: 25, step: 0.05, l2: 0.0001, width: 150, dropout: 0.5, word_dropout: 0.0,
     weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
-  controls:
-  - {model: dan, seed: 1, epochs: 30, patience: 5, select_on: root, vector_dimensions: 300,
-    batch_size: 15, step: 0.005, l2: 0.0001, depth: 3, width: 300, dropout: 0.3}
-  - {model: bilstm, seed: 1, epochs: 12, patience: 4, select_on: root, vector_dimensions: 300,
-    batch_size: 25, step: 0.05, l2: 0.0001, width: 168, dropout: 0.5, word_dropout: 0.0,
-    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
-  - {name: word-layer, model: drnn, depth: 1, width: 322, word_layer_width: 300, dropout: 0.3,
-    seed: 1, epochs: 200, patience: 25, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, tied_leaves: false, word_dropout: 0.0, weight_average: 0.0,
-    root_weight: 1.0, vector_step: 0.0}
-  - {name: balanced-deep, model: balanced-drnn, depth: 4, width: 174, dropout: 0.1,
-    patience: 10, seed: 1, epochs: 200, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, tied_leaves: false, word_layer_width: null, word_dropout: 0.0,
-    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
-  - {name: balanced-flat, model: balanced-drnn, depth: 1, width: 366, dropout: 0.3,
-    patience: 10, seed: 1, epochs: 200, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, tied_leaves: false, word_layer_width: null, word_dropout: 0.0,
-    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
-  - {name: untied, model: drnn, depth: 1, width: 300, dropout: 0.1, seed: 1, epochs: 200,
-    patience: 25, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, tied_leaves: false, word_layer_width: null, word_dropout: 0.0,
-    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
-  - {name: tied, model: drnn, depth: 1, width: 300, dropout: 0.1, tied_leaves: true,
-    seed: 1, epochs: 200, patience: 25, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, word_layer_width: null, word_dropout: 0.0, weight_average: 0.0,
-    root_weight: 1.0, vector_step: 0.0}
-  - {name: tanh, model: drnn, depth: 1, width: 300, dropout: 0.1, activation: tanh,
-    seed: 1, epochs: 200, patience: 25, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation_l2: null,
-    tied_leaves: false, word_layer_width: null, word_dropout: 0.0, weight_average: 0.0,
-    root_weight: 1.0, vector_step: 0.0}
-  - {name: no-activation-l2, model: drnn, depth: 3, width: 40, dropout: 0.0, activation_l2: 0.0,
-    seed: 1, epochs: 200, patience: 25, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    tied_leaves: false, word_layer_width: null, word_dropout: 0.0, weight_average: 0.0,
-    root_weight: 1.0, vector_step: 0.0}
-  - {name: all-200-epochs, model: drnn, depth: 1, width: 50, dropout: 0.1, patience: null,
-    seed: 1, epochs: 200, select_on: root, vector_dimensions: 300, dropout_mask: sentence,
-    batch_size: 20, step: 0.01, l2: 1.0e-05, l2_toward_identity: false, activation: relu,
-    activation_l2: null, tied_leaves: false, word_layer_width: null, word_dropout: 0.0,
-    weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
 recipe:
   seeds: 5
   choosing_seeds: 3
@@ -255,29 +210,23 @@ recipe:
   settings: {model: treelstm, dropout: 0.25, word_dropout: 0.25, weight_average: 0.999,
     vector_step: 0.005, root_weight: 2.0, epochs: 20, seed: 1, patience: 4, select_on: root,
     vector_dimensions: 300, batch_size: 25, step: 0.05, l2: 0.0001, width: 150}
-  ablations:
-  - name: with fixed vectors
-    change: {vector_step: 0}
-  - name: without word dropout
-    change: {word_dropout: 0}
-  - name: without the weight average
-    change: {weight_average: 0}
-  - name: with 768 dimensions
-    change: {vector_dimensions: 768}
-  - name: without root weight
-    change: {root_weight: 1}
-contextual: null
-folds:
-  models: [1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157, word-layer,
-    h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn, dcnn,
-    paragraph-vectors]
-  seeds: 3
-  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
-two_class:
-  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
-  seeds: 3
-  seeds_of: {}
-claims: []
+variants:
+  no-dropout:
+    like: 3×200
+    change: {dropout: 0}
+    title: three layers without dropout
+  h1L-10:
+    seeds: 3
+    like: h1L
+    change: {width: 10}
+    title: h1L at d = 10
+  runner-up:
+    like: 2×45
+    change: {dropout: 0.1}
+    title: 2×45 at dropout 0.1
+folds: null
+two_class: null
+claims: [workflow/claims/papers.yaml]
 analyses:
   shape: [3, 200]
   tree: (_ (_ (_ Roger) (_ Dodger)) (_ (_ (_ is) (_ (_ one) (_ (_ of) (_ (_ (_ the)

@@ -1,4 +1,8 @@
 # The settings that made these results, with the preset contextual. The pipeline writes this file.
+# The key of these settings, their claims, the data and the models: d347a95fa8638a80
+title: Trees on the states of roberta-base
+see_also: [extended, contextual, large]
+extends_main: false
 data:
   format: null
   no_header: false
@@ -54,25 +58,31 @@ drnn: null
 linear: null
 baselines: null
 recipe: null
-contextual:
-  seeds: 5
-  choosing_seeds: 3
-  finalists: 3
-  shared: {epochs: 10, patience: null, word_dropout: 0.5, weight_average: 0.999}
-  deep: {depth: 2, width: 128, dropout: 0.05, dropout_mask: node, l2: 0.0001}
-  one_layer: {width: 193}
-  balanced: {}
-  tree_lstm: {width: 139, dropout: 0.3, step: 0.03}
-  mean: {width: 459, dropout: 0.1, step: 0.1, word_dropout: 0.3}
-folds:
-  models: [1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157, word-layer,
-    h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn, dcnn,
-    paragraph-vectors]
-  seeds: 3
-  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
-two_class:
-  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
-  seeds: 3
-  seeds_of: {}
-claims: []
+variants:
+  deep:
+    seeds: 5
+    change: {epochs: 10, patience: null, word_dropout: 0.5, weight_average: 0.999,
+      model: drnn, depth: 2, width: 128, dropout: 0.05, dropout_mask: node, l2: 0.0001}
+    title: Deep DRNN
+  one_layer:
+    like: deep
+    change: {depth: 1, width: 193}
+    title: One-layer DRNN
+  balanced:
+    like: deep
+    change: {model: balanced-drnn}
+    title: DRNN on balanced trees
+  tree_lstm:
+    seeds: 5
+    change: {epochs: 10, patience: null, word_dropout: 0.5, weight_average: 0.999,
+      model: treelstm, width: 139, dropout: 0.3, step: 0.03}
+    title: Tree-LSTM
+  mean:
+    seeds: 5
+    change: {epochs: 10, patience: null, word_dropout: 0.3, weight_average: 0.999,
+      model: phrase-mean, width: 459, dropout: 0.1, step: 0.1}
+    title: Mean of the leaves
+folds: null
+two_class: null
+claims: [workflow/claims/contextual.yaml]
 analyses: null

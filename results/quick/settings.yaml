@@ -1,4 +1,8 @@
 # The settings that made these results, with the preset quick. The pipeline writes this file.
+# The key of these settings, their claims, the data and the models: 4529b33ec464beb1
+title: The small nets, in a few minutes
+see_also: [extended]
+extends_main: false
 data:
   format: null
   no_header: false
@@ -58,7 +62,6 @@ drnn:
   depth: null
   width: null
   dropout: [0.0, 0.1]
-  also_seeded: []
   dropout_mask: sentence
   epochs: 40
   patience: 25
@@ -102,18 +105,23 @@ linear:
   accumulator: 1.0e-08
 baselines: null
 recipe: null
-contextual: null
-folds:
-  models: [1×50, 2×45, 3×40, 1×67, 1×340, 1×366, 3×200, 4×174, 5×157, word-layer,
-    h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn, mvrnn, rntn, dcnn,
-    paragraph-vectors]
-  seeds: 3
-  seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, 4×174: 5}
-two_class:
-  models: [1×50, 2×45, 1×340, 4×174, rnn, mvrnn, rntn, dcnn, treelstm, best]
-  seeds: 3
-  seeds_of: {}
-claims: []
+variants:
+  no-dropout:
+    like: 3×200
+    change: {dropout: 0}
+    title: three layers without dropout
+  h1L-10:
+    seeds: 2
+    like: h1L
+    change: {width: 10}
+    title: h1L at d = 10
+folds: null
+two_class: null
+claims:
+- workflow/claims/papers.yaml
+- claim: h1L beats its ReLU control
+  source: ours
+  tests: [h1L beats h1nL on all, h1L beats h1nL on root]
 analyses:
   shape: [3, 200]
   tree: (_ (_ (_ Roger) (_ Dodger)) (_ (_ (_ is) (_ (_ one) (_ (_ of) (_ (_ (_ the)

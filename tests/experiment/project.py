@@ -29,7 +29,7 @@ analyses: null
 drnn: {shapes: [[1, 4]], dropout: [0, 0.2], seeds: 2, choosing_seeds: 1, epochs: 3, step: 0.1}
 """
 _FILES = ("Snakefile", "dvc.yaml", ".dvcignore", ".gitignore", ".dvc/config", ".dvc/.gitignore")
-_FOLDERS = ("profiles", "workflow/presets", "workflow/rules")
+_FOLDERS = ("profiles", "workflow/claims", "workflow/presets", "workflow/rules")
 _TIMED = {"timing", "accuracy_by_time"}
 
 

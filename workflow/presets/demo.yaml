@@ -1,4 +1,6 @@
 # Every stage and model, tiny, on a generated corpus that is labelled by rule. Downloads nothing.
+title: A demonstration on generated sentences
+see_also: []
 vectors: demo
 data:
   train: demo
@@ -45,5 +47,11 @@ baselines:
 recipe:
   settings: {model: drnn, depth: 2, width: 24, dropout: 0.1, word_dropout: 0.1, weight_average: 0.9, root_weight: 2, step: 0.05, epochs: 20}
   seeds: 2
-  ablations:
-    - {name: without word dropout, change: {word_dropout: 0}}
+variants:
+  no-dropout: null
+  h1L-10: null
+  runner-up: null
+  no-word-dropout: {like: best, change: {word_dropout: 0}, seeds: 1, title: our recipe without word dropout}
+claims:
+  - {claim: Depth helps, tests: [depth_effect], question: "Does depth help?"}
+  - {claim: The tree helps, tests: [2×18 beats vecavg on root], question: "Does the tree help?"}

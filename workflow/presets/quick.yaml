@@ -1,4 +1,5 @@
 # The real treebank in a few minutes: the three small DRNNs and one setting of each linear variant.
+title: The small nets, in a few minutes
 drnn:
   shapes: [[1, 50], [2, 45], [3, 40]]
   depth: null
@@ -6,7 +7,6 @@ drnn:
   dropout: [0, 0.1]
   seeds: 2
   choosing_seeds: 1
-  also_seeded: []
   epochs: 40
 linear:
   sweeps:
@@ -20,5 +20,10 @@ linear:
   choosing_seeds: 1
 baselines: null
 recipe: null
+variants:
+  h1L-10: {seeds: 2}
+  runner-up: null
+claims+:
+  - {claim: h1L beats its ReLU control, source: ours, tests: [h1L beats h1nL on all, h1L beats h1nL on root]}
 analyses:
   drawn_queries: 0

@@ -79,7 +79,7 @@ def wanted(wildcards):
 
 def with_model(wildcards):
     """`all` on records, with the best run trained for its weights."""
-    session.configure(records="reuse", also_train="model")
+    session.configure(records="reuse", export_model=True)
     return wanted(wildcards)
 
 

@@ -23,10 +23,9 @@ from sentitree.experiment.results import (
     RECORDS_KIND,
     SETTINGS,
     STUDY,
+    STUDY_KEY,
     Point,
-    Rerun,
     Results,
-    SearchResult,
 )
 from sentitree.inputs.trees.splits import load_splits
 from sentitree.nets.training.run_records import DataRecord, EnsembleRecord, RunRecord
@@ -36,7 +35,11 @@ Shown = TypeVar("Shown", ExamplesRecord, CardRecord)
 
 
 def collect_records(
-    results: Results, settings: dict[str, Any], output: Path, plugins: Sequence[Path] = ()
+    results: Results,
+    settings: dict[str, Any],
+    study_key: str,
+    output: Path,
+    plugins: Sequence[Path] = (),
 ) -> None:
     """Store a record of each part of `results`, and the same `results` in terms of those."""
     splits_in = cache(load_splits)
@@ -56,18 +59,9 @@ def collect_records(
                 return keep(path)
             return keep(RunRecord.of(StoredModel(path, plugins), splits_in(trees)))
 
-        def point(runs: Point, trees: Path = results.trees) -> Point:
-            return tuple(run(path, trees) for path in runs)
-
-        def entry(given: SearchResult, trees: Path = results.trees) -> SearchResult:
-            return replace(given, candidates=tuple(point(own, trees) for own in given.candidates))
-
+        @cache
         def data(trees: Path) -> Path:
             return keep(trees if is_record(trees) else DataRecord.of(trees.name, splits_in(trees)))
-
-        def rerun(given: Rerun) -> Rerun:
-            points = tuple((i, j, point(runs, given.trees)) for i, j, runs in given.points)
-            return Rerun(given.kind, data(given.trees), points)
 
         def quoting(record: AnalysesRecord | ExamplesRecord | CardRecord | None) -> Path | None:
             """On the user's data, the committed record lacks what it quotes of their rows."""
@@ -91,14 +85,10 @@ def collect_records(
         collected = replace(
             results,
             trees=data(results.trees),
-            entries=tuple(map(entry, results.entries)),
-            on_other_vectors=tuple((name, entry(own)) for name, own in results.on_other_vectors),
-            on_less_data=tuple(
-                (share, data(trees), entry(own, trees))
-                for share, trees, own in results.on_less_data
+            runs=tuple(
+                replace(each, record=run(each.record, each.trees), trees=data(each.trees))
+                for each in results.runs
             ),
-            reruns=tuple(map(rerun, results.reruns)),
-            ablations=tuple((name, point(runs)) for name, runs in results.ablations),
             ensemble=keep(ensemble) if ensemble else None,
             analysed=results.analysed and run(results.analysed, results.trees),
             analyses=quoting(analyses),
@@ -115,6 +105,7 @@ def collect_records(
         )
         preset = f", with the preset {results.preset}" if results.preset else ""
         header = f"# The settings that made these results{preset}. The pipeline writes this file.\n"
+        header += f"{STUDY_KEY}{study_key}\n"
         (folder / SETTINGS).write_text(header + text, encoding="utf-8", newline="\n")
 
 

@@ -1,11 +1,15 @@
-"""What the report is told: which records play which part."""
+"""What the report is told: the study's models, a flat list of their runs, and its claims."""
 
 import json
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
-Family = Literal["drnn", "linear", "baseline", "recipe", "contextual"]
+from sentitree.core.settings.claims import Claim, ClaimTest
+
+Family = Literal["drnn", "linear", "baseline", "recipe", "variant"]
+# What a run is for. "grid" is on the official split, with the model's own vectors.
+Part = Literal["grid", "other_vectors", "less_data", "folds", "two_class"]
 # One setting of one model: a run for each of its seeds, in their order.
 Point = tuple[Path, ...]
 
@@ -13,37 +17,55 @@ RECORDS_KIND = "set of records"
 STUDY = "study.json"  # a `Results`, whose paths are relative to its folder
 RECORDS = "records"
 SETTINGS = "settings.yaml"
+STUDY_KEY = "# The key of these settings, their claims, the data and the models: "  # a line there
 PRIVATE = "private"  # the folder, which git ignores, for all that quotes the user's rows
 
 
 @dataclass(frozen=True)
-class SearchResult:
-    """A row of a headline table: candidate settings, and the one that won on dev."""
+class ListedModel:
+    """A row of a headline table. Runs and claims name it by its place, which is its *entry*."""
 
     family: Family
-    name: str  # "4×174", "h1L", "rntn", or the recipe's name
-    title: str
-    candidates: tuple[Point, ...]
-    chosen: int | None  # among the candidates; None where all diverged at once
-    choosing_seeds: int = 1  # how many of a candidate's seeds it is chosen on, if it has them
+    name: str  # "4×174", "h1L", "rntn", or the name of the recipe or of a variant
+    title: str  # as tables print it
+    choosing_seeds: int = 1  # how many of a setting's seeds it is chosen on, if it has them
+    like: int | None = None  # the entry that a variant starts from
+    description: str = ""  # a variant's title in the settings
 
 
 @dataclass(frozen=True)
-class Rerun:
-    """Settings of the grid, trained again on other trees."""
-
-    kind: str  # "folds" or "two_class"
+class ListedRun:
+    record: Path
     trees: Path
-    points: tuple[tuple[int, int, Point], ...]  # each with the place of its entry and candidate
+    entry: int
+    vectors: str  # the source, even if the model reads none
+    setting: int  # a number for the model at one setting, shared by its seeds and folds
+    chosen: bool = True  # whether that setting won on dev
+    shown: bool = True  # it is chosen, or is the first where all diverged at once
+    part: Part = "grid"
+    fold: int = 0
+    train_fraction: float = 1
 
 
 @dataclass(frozen=True)
-class OwnClaim:
-    sentence: str
-    first: int  # among the entries
-    relation: str
-    second: int
-    measure: str
+class ListedTest:
+    asked: ClaimTest
+    entries: tuple[int, ...] = ()  # of the models that it names
+    missing: str = ""  # in place of those, why the study can't make this test
+
+
+@dataclass(frozen=True)
+class ListedClaim:
+    stated: Claim
+    tests: tuple[ListedTest, ...]
+
+
+@dataclass(frozen=True)
+class OtherStudy:
+    title: str
+    preset: str | None
+    extends_main: bool
+    is_built: bool
 
 
 @dataclass(frozen=True)
@@ -51,17 +73,18 @@ class Results:
     """Each path is a record. In the plan it may be the stored folder to take one from."""
 
     data: str  # "sst", "demo", or the name of the user's training file
-    vectors: str  # the source, as params.yaml names it
+    vectors: str  # the study's own source
     preset: str | None
     trees: Path
-    entries: tuple[SearchResult, ...]  # in the order of params.yaml
-    ablations: tuple[tuple[str, Point], ...] = ()  # named changes to the recipe, one seed each
-    claims: tuple[OwnClaim, ...] = ()
+    models: tuple[ListedModel, ...]  # in the order of params.yaml
+    runs: tuple[ListedRun, ...]  # a setting's seeds follow each other
+    claims: tuple[ListedClaim, ...] = ()
+    skipped: tuple[tuple[str, str], ...] = ()  # variants that are not trained, and why
+    title: str | None = None
+    extends_main: bool = False
+    other_studies: tuple[OtherStudy, ...] = ()
     task: str = "fine"
-    on_other_vectors: tuple[tuple[str, SearchResult], ...] = ()  # with the name of the source
     train_fraction: float = 1
-    on_less_data: tuple[tuple[float, Path, SearchResult], ...] = ()  # with a fraction and its trees
-    reruns: tuple[Rerun, ...] = ()
     ensemble: Path | Point | None = None  # of the recipe's seeds; in the plan it may be those runs
     analysed: Path | None = None  # the run behind Figure 3 and Table 2
     analyses: Path | None = None  # those two tables
@@ -70,14 +93,6 @@ class Results:
     card: Path | None = None  # its scores beside the baselines', on the user's own data
     card_with_rows: Path | None = None
     parser_table: Path | None = None
-
-    @property
-    def runs(self) -> set[Path]:
-        """Those on `trees`."""
-        entries = (*self.entries, *(entry for _, entry in self.on_other_vectors))
-        points = [point for entry in entries for point in entry.candidates]
-        points += [point for _, point in self.ablations]
-        return set().union(*points)
 
 
 def setting_text(value: Any) -> str:

@@ -15,8 +15,13 @@ def _not_a_truth_value(value: Any) -> Any:
     return value
 
 
-def _as_list(value: Any) -> Any:
-    return value if isinstance(value, list | tuple) else [value]
+def _one_or_more(value: Any) -> list[Any]:
+    return list(value) if isinstance(value, list | tuple) else [value]
+
+
+def as_list(value: Any) -> list[Any]:
+    """A setting that may be null, one value or a list."""
+    return [] if value is None else _one_or_more(value)
 
 
 Item = TypeVar("Item")
@@ -26,8 +31,8 @@ Whole = Annotated[int, Field(ge=0), _Number]
 Rate = Annotated[float, Field(ge=0, lt=1), _Number]
 Positive = Annotated[float, Field(gt=0), _Number]
 NonNegative = Annotated[float, Field(ge=0), _Number]
-OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(_as_list)]
-AnyNumber = Annotated[list[Item], BeforeValidator(lambda v: [] if v is None else _as_list(v))]
+OneOrMore = Annotated[list[Item], Field(min_length=1), BeforeValidator(_one_or_more)]
+AnyNumber = Annotated[list[Item], BeforeValidator(as_list)]
 
 
 class Section(BaseModel):

@@ -1,32 +1,79 @@
-"""A claim of the user's own, such as "mine beats 4×174 on root"."""
+"""Claims about a study's models, and the sentences that say how each is tested."""
 
 import re
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
-from pydantic import AfterValidator
+from pydantic import AfterValidator, Field, model_validator
 
-_SENTENCE = re.compile(r"(?i)(.+?) (beats|is as good as) (.+?)(?: on (root|binary|all)(?:-node)?)?")
+from sentitree.core.settings.base import AnyNumber, OneOrMore, Section
+
+OWN = "your own"
+CONFIRMATORY = "ours, confirmatory"  # stated before its runs, and judged on folds 1 to 4 alone
+RELATIONS = {"beats": "beats", "is as good as": "equals"}
+# What a test may name in place of a comparison, and how many models each takes.
+ANALYSES = {
+    "depth_effect": 0,
+    "perturbation": 0,
+    "neighbor_agreement": 0,
+    "divergence": 1,
+    "class_biases": 2,
+    "training_time": 2,
+}
+
+_COMPARISON = re.compile(
+    r"(?i)(.+?) (beats|is as good as) (.+?)(?: on (root|binary|all)(?:-node)?)?"
+)
+_FIGURE = re.compile(r"\d+(\.\d+)?%")
 
 
-class Comparison(NamedTuple):
-    first: str
-    relation: str  # "beats" or "equals"
-    second: str
-    measure: str
+class ClaimTest(NamedTuple):
+    kind: str  # "beats", "equals", or one of `ANALYSES`
+    names: tuple[str, ...]  # of models
+    measure: str = "root"
+    figure: float | None = None  # an accuracy that stands in for the second model
 
 
-def comparison_in(sentence: str) -> Comparison:
-    if not (found := _SENTENCE.fullmatch(" ".join(sentence.split()).rstrip("."))):
+def parse_test(sentence: str) -> ClaimTest:
+    """Such as "mine beats 4×174 on root", "mine beats 80% on all" or "divergence of mine"."""
+    sentence = " ".join(sentence.split()).rstrip(".")
+    if found := _COMPARISON.fullmatch(sentence):
+        first, verb, second, measure = found.groups("root")
+        relation = RELATIONS[verb.lower()]
+        if _FIGURE.fullmatch(second):
+            return ClaimTest(relation, (first,), measure.lower(), float(second[:-1]))
+        return ClaimTest(relation, (first, second), measure.lower())
+    analysis, _, models = sentence.partition(" of ")
+    if analysis not in ANALYSES:
         raise ValueError(
-            "should read `A beats B` or `A is as good as B`, then `on` root, binary or all"
+            "should read `A beats B` or `A is as good as B`, then `on` root, binary or all, or "
+            f"name one of the analyses {', '.join(ANALYSES)}"
         )
-    relation = "beats" if found[2].lower() == "beats" else "equals"
-    return Comparison(found[1], relation, found[3], (found[4] or "root").lower())
+    names = tuple(models.split(" and ")) if models else ()
+    if len(names) != ANALYSES[analysis]:
+        form = ("", " of A", " of A and B")[ANALYSES[analysis]]
+        raise ValueError(f"should read `{analysis}{form}`")
+    return ClaimTest(analysis, names)
 
 
 def _checked(sentence: str) -> str:
-    comparison_in(sentence)
+    parse_test(sentence)
     return sentence
 
 
-Claim = Annotated[str, AfterValidator(_checked)]
+class Claim(Section):
+    claim: str
+    tests: OneOrMore[Annotated[str, AfterValidator(_checked)]]
+    source: str = OWN  # the claims of one source are one family for Holm's correction
+    question: str | None = None  # the report opens with its answer
+    about: AnyNumber[str] = Field(default=[])  # settings in which the sides have to differ
+    breakdown: bool = False  # also show on which sentences and phrases the sides differ
+    published: float | None = None  # the difference that a paper prints, if its sides are variants
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_a_sentence(cls, value: Any) -> Any:
+        return {"claim": value, "tests": _checked(value)} if isinstance(value, str) else value
+
+
+def is_claims_file(entry: Any) -> bool:
+    return isinstance(entry, str) and entry.lower().endswith((".yaml", ".yml"))

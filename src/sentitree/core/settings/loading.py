@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -9,8 +10,10 @@ from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from sentitree.core.errors import InputError
-from sentitree.core.settings.base import validate
-from sentitree.core.settings.params import Downloads, DrnnGrid, Params
+from sentitree.core.settings.base import as_list, validate
+from sentitree.core.settings.claims import Claim, is_claims_file
+from sentitree.core.settings.moved import refuse_moved_keys
+from sentitree.core.settings.params import Downloads, Params
 
 PARAMS = Path("params.yaml")
 PRESETS = Path("workflow/presets")
@@ -32,8 +35,45 @@ _RESERVED = {
 
 
 def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Params:
-    source, values, _ = _layers(preset, overrides)[-1]
+    values, source = _read(PARAMS), str(PARAMS)
+    refuse_moved_keys(values, source)
+    layers = {}
+    if preset is not None:
+        if preset not in preset_names():
+            raise InputError(f"{preset} is not a preset; {PRESETS} has {', '.join(preset_names())}")
+        layers[f"{PRESETS / preset}.yaml"] = written_values(preset)
+    if overrides:
+        layers["--config"] = _with_nulls(overrides)
+    for name, own in layers.items():
+        refuse_moved_keys(own, name)
+        values, source = _overlay(values, own), f"{source} with {name}"
     return validate(Params, values, source)
+
+
+def preset_names() -> list[str]:
+    return sorted({path.stem for path in PRESETS.glob("*.yaml")} - _RESERVED)
+
+
+def written_values(preset: str | None) -> dict[str, Any]:
+    """What that preset's file itself says, or else params.yaml."""
+    return _read(PARAMS if preset is None else PRESETS / f"{preset}.yaml")
+
+
+def presets_that_extend_main() -> list[str]:
+    return [name for name in preset_names() if written_values(name).get("extends_main")]
+
+
+def load_claims(entry: Any, place: str) -> dict[str, Claim]:
+    """The claims of one entry under `claims`, by where each is written."""
+    if not is_claims_file(entry):
+        return {f"{PARAMS}: {place}": validate(Claim, entry, str(PARAMS), place)}
+    if not Path(entry).is_file():
+        raise InputError(f"{PARAMS}: {place}: there is no file {entry}")
+    listed = _parse(Path(entry)) or []
+    if not isinstance(listed, list):
+        raise InputError(f"{entry} should hold a list of claims, each starting with `- claim:`")
+    places = (f"{entry}, claim {number}" for number in range(1, len(listed) + 1))
+    return {own: validate(Claim, claim, own) for own, claim in zip(places, listed, strict=True)}
 
 
 def download_folders() -> list[Path]:
@@ -46,51 +86,20 @@ def download_folders() -> list[Path]:
     return folders
 
 
-def unseeded_points(preset: str | None, overrides: Mapping[str, Any] | None) -> list[str]:
-    """A warning for each point of also_seeded that is outside the grid it was written for.
-
-    So a preset with a smaller grid need not repeat the list.
-    """
-    for source, values, own in reversed(_layers(preset, overrides)):
-        if isinstance(own.get("drnn"), Mapping) and "also_seeded" in own["drnn"]:
-            with suppress(InputError):  # a later layer puts it right
-                grid = validate(DrnnGrid, values["drnn"], source)
-                return [
-                    f"{source}: drnn.also_seeded[{index}] is {p.depth}×{p.width} at dropout "
-                    f"{p.dropout:g}, which is not in the grid; add it there, or remove it here"
-                    for index, p in enumerate(grid.also_seeded)
-                    if (p.depth, p.width) not in grid.all_shapes or p.dropout not in grid.dropout
-                ]
-    return []
-
-
-def _layers(
-    preset: str | None, overrides: Mapping[str, Any] | None
-) -> list[tuple[str, dict[str, Any], dict[str, Any]]]:
-    """For params.yaml and each layer over it: a name, the values up to there, and its own."""
-    values, source = _read(PARAMS), str(PARAMS)
-    layers, over = [(source, values, values)], {}
-    if preset is not None:
-        known = sorted({path.stem for path in PRESETS.glob("*.yaml")} - _RESERVED)
-        if preset not in known:
-            raise InputError(f"{preset} is not a preset; {PRESETS} has {', '.join(known)}")
-        over[f"{PRESETS / preset}.yaml"] = _read(PRESETS / f"{preset}.yaml")
-    if overrides:
-        over["--config"] = _with_nulls(overrides)
-    for name, own in over.items():
-        values, source = _overlay(values, own), f"{source} with {name}"
-        layers.append((source, values, own))
-    return layers
-
-
 def _read(path: Path) -> dict[str, Any]:
     if not path.is_file():
         raise InputError(
             f"there is no {path} here; go to the pipeline's folder, or make one with "
             "`sentitree init`"
         )
+    if not isinstance(values := _parse(path), dict):
+        raise InputError(f"{path} should hold settings, one `key: value` a line")
+    return values
+
+
+def _parse(path: Path) -> Any:
     try:
-        values = YAML(typ="safe", pure=True).load(path)
+        return _parse_text(path.read_bytes())
     except MarkedYAMLError as error:
         cause = f"this is not valid YAML: {error.problem:.200}"
         if error.context and error.context_mark:  # such as a bracket that was never closed
@@ -98,9 +107,12 @@ def _read(path: Path) -> dict[str, Any]:
         raise InputError.at(path, error.problem_mark.line + 1, cause) from None
     except (YAMLError, RecursionError, ValueError) as error:
         raise InputError(f"{path} is not valid YAML in UTF-8: {error}") from None
-    if not isinstance(values, dict):
-        raise InputError(f"{path} should hold settings, one `key: value` a line")
-    return values
+
+
+@lru_cache(maxsize=32)
+def _parse_text(content: bytes) -> Any:
+    """Once for each content: a pipeline plans again after every choice."""
+    return YAML(typ="safe", pure=True).load(content)
 
 
 def _with_nulls(value: Any) -> Any:
@@ -111,9 +123,13 @@ def _with_nulls(value: Any) -> Any:
 
 
 def _overlay(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
-    """Sections merge key by key; lists and single values replace."""
+    """Sections merge key by key; lists and single values replace; `key+` adds to a list."""
     merged = dict(base)
     for key, value in over.items():
-        both_sections = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        merged[key] = _overlay(base[key], value) if both_sections else value
+        if str(key).endswith("+"):
+            merged[key[:-1]] = as_list(merged.get(key[:-1])) + as_list(value)
+        elif isinstance(value, Mapping):
+            merged[key] = _overlay(base[key] if isinstance(base.get(key), Mapping) else {}, value)
+        else:
+            merged[key] = value
     return merged

@@ -1,13 +1,12 @@
 """The whole of params.yaml."""
 
 from itertools import product
-from typing import Annotated, Any, ClassVar, Literal, get_args
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import BeforeValidator, ConfigDict, Field, model_validator
 
 from sentitree.core.settings.analyses import Analyses
 from sentitree.core.settings.base import AnyNumber, Count, OneOrMore, Rate, Section
-from sentitree.core.settings.claims import Claim
 from sentitree.core.settings.data import DataSettings, Name
 from sentitree.core.settings.models import (
     Depth,
@@ -74,12 +73,6 @@ class Downloads(Section):
     encoders: dict[str, HubEncoder] = Field(default={})  # beside the built-in ones
 
 
-class DrnnPoint(Section):
-    depth: Depth
-    width: Width
-    dropout: Rate
-
-
 class DrnnGrid(SharedSweep):
     """The shapes to train, each at every dropout rate."""
 
@@ -90,7 +83,6 @@ class DrnnGrid(SharedSweep):
     width: OneOrMore[Width] | None = None
     dropout: OneOrMore[Rate] = Field(default=[0, 0.1, 0.3, 0.5])
     finalists: Count | None = None
-    also_seeded: list[DrnnPoint] = Field(default=[])
 
     @property
     def all_shapes(self) -> list[tuple[int, int]]:
@@ -114,18 +106,6 @@ class LinearGrid(SharedSweep):
 
 class Baselines(Seeds):
     models: OneOrMore[Sweep]
-    controls: AnyNumber[Sweep] = Field(default=[])  # more models, once `also_train` has named them
-
-
-class Ablation(Section):
-    name: str
-    change: dict[str, Any]
-
-    @model_validator(mode="after")
-    def _keeps_the_model(self) -> "Ablation":
-        if "model" in self.change:
-            raise ValueError("should change settings of the recipe, not its model")
-        return self
 
 
 def _drnn_by_default(values: Any) -> Any:
@@ -135,56 +115,46 @@ def _drnn_by_default(values: Any) -> Any:
 class Recipe(Seeds):
     name: str = "best"
     settings: Annotated[Sweep, BeforeValidator(_drnn_by_default)]
-    ablations: list[Ablation] = Field(default=[])
+
+
+class Variant(Seeds):
+    """A model of the study with something changed. Seeds that it does not name are that model's."""
+
+    like: Name | None = None  # None starts from the defaults of the model that `change` names
+    change: dict[str, Any] = Field(default={})  # settings, `model` or `vectors`; lists are swept
+    title: Name | None = None
+
+    @model_validator(mode="after")
+    def _has_one_model(self) -> "Variant":
+        if self.like is None and "model" not in self.change:
+            raise ValueError("should have `like`, or else a model under `change`")
+        for key in ("model", "vectors"):
+            if not isinstance(self.change.get(key, ""), str):
+                raise ValueError(f"change.{key} should be one name; add a variant for each")
+        if "seeds" in self.change:
+            raise ValueError("seeds do not compete; give their number as seeds, beside `change`")
+        return self
+
+
+def _without_nulls(variants: Any) -> Any:
+    """A preset takes an inherited variant away by setting it to null."""
+    if isinstance(variants, dict):
+        return {name: variant for name, variant in variants.items() if variant is not None}
+    return {} if variants is None else variants
 
 
 class Reruns(Section):
-    """Models of the grid, trained again on other trees at the settings that they chose."""
+    """Models of the study, trained again on other trees at the settings that they chose."""
 
     models: OneOrMore[Name] | None = None  # None is all of them
     seeds: Count = 1
     seeds_of: dict[str, Count] = Field(default={})  # by model, where that differs
 
 
-# The rows of the third study: the model of each, and the settings that make it that row.
-CONTEXTUAL_ROWS: dict[str, dict[str, Any]] = {
-    "deep": {"model": "drnn"},
-    "one_layer": {"model": "drnn", "depth": 1},
-    "tree_lstm": {"model": "treelstm"},
-    "balanced": {"model": "balanced-drnn"},
-    "mean": {"model": "phrase-mean"},
-}
-
-
-class ContextualStudy(Seeds):
-    """What trees and depth add to the leaves. Each row is a sweep, or None to leave it out."""
-
-    shared: dict[str, Any] = Field(default={})  # holds where a row does not name a setting
-    deep: dict[str, Any]
-    one_layer: dict[str, Any] | None = None  # this row and the next start from `deep`
-    balanced: dict[str, Any] | None = None
-    tree_lstm: dict[str, Any] | None = None
-    mean: dict[str, Any] | None = None
-
-    @property
-    def sweeps(self) -> dict[str, Sweep]:
-        found = {}
-        for row, fixed in CONTEXTUAL_ROWS.items():
-            if (own := getattr(self, row)) is not None:
-                start = self.deep if row in ("one_layer", "balanced") else {}
-                found[row] = _as_sweep(self.shared | start | own | fixed)
-        return found
-
-    @model_validator(mode="after")
-    def _rows_keep_their_models(self) -> "ContextualStudy":
-        for row, sweep in self.sweeps.items():
-            for name, value in getattr(self, row).items():
-                if value != sweep[name]:
-                    raise ValueError(f"{row} always has {name}: {sweep[name]}")
-        return self
-
-
 class Params(Section):
+    title: Name | None = None  # of the study's pages
+    see_also: AnyNumber[Name] = Field(default=[])  # the presets that those pages link to
+    extends_main: bool = False  # a preset that shares the runs and records of params.yaml's study
     data: DataSettings = DataSettings()
     vectors: OneOrMore[Name] = Field(default=[DEFAULT_VECTORS])  # the first is the study's own
     encoder: EncoderSettings = EncoderSettings()
@@ -198,24 +168,18 @@ class Params(Section):
     linear: LinearGrid | None = None
     baselines: Baselines | None = None
     recipe: Recipe | None = None
-    contextual: ContextualStudy | None = None
+    variants: Annotated[dict[str, Variant], BeforeValidator(_without_nulls)] = Field(default={})
     folds: Reruns | None = None
     two_class: Reruns | None = None
-    also_train: AnyNumber[Literal[RerunKind, "controls", "model"]] = Field(default=[])
-    claims: AnyNumber[Claim] = Field(default=[])
+    claims: AnyNumber[str | dict[str, Any]] = Field(default=[])  # `loading.load_claims` reads them
     analyses: Analyses | None = Analyses()
 
     @model_validator(mode="after")
     def _names_a_model(self) -> "Params":
-        if not (self.drnn or self.linear or self.baselines or self.recipe or self.contextual):
+        if not (self.drnn or self.linear or self.baselines or self.recipe or self.variants):
             raise ValueError(
-                "there is nothing to train: fill in drnn, linear, baselines, recipe or contextual"
+                "there is nothing to train: fill in drnn, linear, baselines, recipe or variants"
             )
-        for kind in self.also_train:
-            if kind == "controls" and not (self.baselines and self.baselines.controls):
-                raise ValueError("also_train names controls, but baselines.controls lists none")
-            if kind in get_args(RerunKind) and getattr(self, kind) is None:
-                raise ValueError(f"also_train names {kind}, but that section is null")
         if len(set(self.vectors)) < len(self.vectors):
             raise ValueError("vectors names a source twice")
         return self

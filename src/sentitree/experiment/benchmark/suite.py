@@ -47,7 +47,7 @@ def benchmark(
     """Lines of Markdown. Each figure is a median over rounds, in which the subjects take turns."""
     chosen, environment = _subjects(only), environment_for(isa, FEATURES)
     plan = Plan(preset)
-    if (subset := plan.inputs.sources[0].vectors(plan.inputs.trees, 300)) is None:
+    if (subset := plan.inputs.vectors.vectors(plan.inputs.trees, 300)) is None:
         raise InputError("the benchmark needs pretrained vectors, but `vectors` is none")
     trees, vectors = make(plan.inputs.trees), make(subset)
     os.environ.update(environment)

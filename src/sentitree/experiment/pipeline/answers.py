@@ -4,8 +4,7 @@ from collections.abc import Sequence
 
 from sentitree.core.errors import InputError
 from sentitree.core.store.records import key_in
-from sentitree.experiment.planning.choosing import decide
-from sentitree.experiment.planning.named_rows import Rows
+from sentitree.experiment.planning.names import find, unknown_name
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import make
 from sentitree.inputs.trees.splits import load_splits
@@ -17,11 +16,12 @@ from sentitree.nets.training.stored import StoredModel
 def answer_columns(preset: str | None, names: Sequence[str], split: str) -> dict[str, list[str]]:
     """`text`, `gold`, and a column for each seed of each model at its chosen setting."""
     plan = Plan(preset, {"records": "reuse"})
-    rows, runs = Rows(plan.searches), {}
+    searches, runs = plan.declaration.searches, {}
     for name in names:
-        search = plan.searches[rows.index(name, "answers")]
-        result = decide(search, plan.runs, plan.runs.scores)
-        seeds = result.candidates[result.chosen or 0] if result else ()
+        if not (search := find(name, searches, "answers")):
+            raise unknown_name(name, searches, "answers")
+        choice = plan.listing.choices.get(search)
+        seeds = choice.seeds if choice else ()
         if not seeds or any(plan.runs.scores(run) is None for run in seeds):
             raise InputError(
                 f"{search.name} is not trained yet at today's settings; run `dvc repro`"

@@ -20,7 +20,6 @@ KEYS = Path("workflow/keys")
 # dvc.lock may list folders that hold only the note. As an output of this stage too, such a folder
 # is in the cache of every clone that has run it, so `dvc checkout` can go back to those commits.
 NOTE_FOLDER = KEYS / "no-weights"
-_DECIDE_RUNS = {"drnn", "linear", "baselines", "recipe", "contextual", "folds", "two_class"}
 
 
 def share_workspace_store() -> None:
@@ -42,9 +41,10 @@ def keys_by_target(plan: Plan) -> dict[str, str]:
     lines: dict[str, list[str]] = {target: [] for target in stages.TARGETS}
     for step in with_needs(filter(None, [plan.inputs.parser, *plan.first_runs()])):
         lines[step.stage.target].append(f"{step.key} {step.label}")
-    grid = plan.params.model_dump(mode="json", include=_DECIDE_RUNS | {"also_train"})
-    lines["train"].append(f"{key_of(grid, revision('variations'))} the further seeds and folds")
+    lines["train"].append(
+        f"{key_of(plan.declared['train'], revision('variations'))} the further seeds and folds"
+    )
     modules = [stage.module for stage in stages.STAGES if stage.target == "aggregate"]
     code = code_key(publishing.__name__, *modules), stages.report_templates()
-    lines["aggregate"].append(f"{key_of(code, plan.params.model_dump(mode='json'))} the report")
+    lines["aggregate"].append(f"{key_of(code, plan.declared['aggregate'])} the report")
     return {target: "".join(f"{line}\n" for line in own) for target, own in lines.items()}

@@ -11,7 +11,7 @@ from sentitree.core.store.files import atomic_file
 from sentitree.experiment import PIPELINE
 
 # pyproject.toml puts these and the ignore lists into the wheel, with the rules.
-_COPIED = ("params.yaml", "dvc.yaml", "profiles", "workflow/presets")
+_COPIED = ("params.yaml", "dvc.yaml", "profiles", "workflow/claims", "workflow/presets")
 _IGNORE_LISTS = (".gitignore", ".dvcignore")
 _SNAKEFILE = """\
 # The rules are the installed sentitree's, so they are upgraded with it. Add your own below.

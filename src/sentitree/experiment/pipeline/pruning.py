@@ -1,4 +1,4 @@
-"""Finding what the store, scratch/ and results/records hold and the grid no longer names."""
+"""Finding what the store, scratch/ and results/records hold and no study names any more."""
 
 from collections.abc import Iterator
 from functools import cache
@@ -6,11 +6,13 @@ from pathlib import Path
 
 from safetensors import SafetensorError, safe_open
 
+from sentitree.core.settings.loading import presets_that_extend_main
 from sentitree.core.store.keys import KEY
 from sentitree.core.store.records import SUFFIX, key_in
 from sentitree.experiment import stages
 from sentitree.experiment.analysis.analysis_records import ExamplesRecord
 from sentitree.experiment.analysis.card import CardRecord
+from sentitree.experiment.planning.listing import add_possible_runs
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.steps import Step
 from sentitree.inputs.trees.splits import load_splits
@@ -26,32 +28,41 @@ from sentitree.nets.training.run_records import EnsembleRecord
 
 def unnamed_paths(preset: str | None) -> list[Path]:
     """With what killed jobs left. Downloads stay, and so does all that a choice may still need."""
-    plans = [Plan(preset, {"records": records}) for records in ("train", "reuse")]
-    whole = [plan for plan in plans if plan.report]
-    # This adds them to its steps. Controls may be half trained, and not yet in the study.
-    plans[0].possible_runs(only_controls=any(plan.has_winners for plan in plans))
-    steps = {key: step for plan in plans for key, step in plan.steps.by_key.items()}
-    store, named = plans[0].store, set(steps)
-    folders = ["runs", "vectors", "trees", "parser", *["reports"] * bool(whole)]
+    own = _plans(preset)
+    sharing = [None, *presets_that_extend_main()]
+    others = [p for name in sharing if preset in sharing and name != preset for p in _plans(name)]
+    steps = {key: step for plan in own + others for key, step in plan.steps.by_key.items()}
+    named = {*steps, *(key for plan in own + others for key in _other_records(plan))}
+
+    store, is_whole = own[0].store, any(plan.report for plan in own)
+    folders = ["runs", "vectors", "trees", "parser"]
+    if is_whole:
+        folders.append("reports")
     found = [path for folder in folders for path in (store / folder).glob(KEY)]
-    for folder in {*folders, "downloads"}:
+    for folder in [*folders, "downloads"]:
         found += (store / folder).glob(f".{KEY}.*")
-    for plan in whole:
-        named.update(_other_records(plan))
-        for records in (plan.committed.folder, plan.committed.private_folder):
+    if is_whole:
+        for records in (own[0].committed.folder, own[0].committed.private_folder):
             found += records.glob(KEY + SUFFIX)
     unnamed = {path for path in found if key_in(path) not in named}
-    return sorted([*unnamed, *_dead_checkpoints(plans[0], list(steps.values()))])
+    return sorted([*unnamed, *_dead_checkpoints(own[0], list(steps.values()))])
+
+
+def _plans(preset: str | None) -> list[Plan]:
+    """With and without records, each with the steps of all runs that it may come to need."""
+    plans = [Plan(preset, {"records": records}) for records in ("train", "reuse")]
+    furthest = min(plans, key=lambda plan: len(plan.listing.undecided))
+    add_possible_runs(furthest.declaration, furthest.listing, furthest.inputs, furthest.runs)
+    return plans
 
 
 def _other_records(plan: Plan) -> Iterator[str]:
     """The keys of those that no step has."""
-    assert plan.study
-    if best := plan.study.exported:
+    if plan.study and (best := plan.study.exported):
         yield ExamplesRecord.key_for(key_in(best))
         yield CardRecord.key_for(key_in(best))
-    for entry in plan.study.entries:
-        yield EnsembleRecord.key_for(list(map(key_in, entry.candidates[entry.chosen or 0])))
+    for choice in plan.listing.choices.values():
+        yield EnsembleRecord.key_for(list(map(key_in, choice.seeds)))
 
 
 def _dead_checkpoints(plan: Plan, steps: list[Step]) -> list[Path]:

@@ -59,7 +59,8 @@ def _parts(plan: Plan, report: Folder) -> list[tuple[Path, dict[str, str]]]:
     The private folder has a ledger of its own, since git ignores it.
     """
     hidden = [name for name in sorted(report.names) if name.startswith(f"{PRIVATE}/")]
-    public = {name: name for name in report.names if name not in hidden}
+    shared = {name for name in report.names if plan.committed.is_shared(report.path / name)}
+    public = {name: name for name in report.names if name not in hidden and name not in shared}
     private = {name.removeprefix(f"{PRIVATE}/"): name for name in hidden}
     return [(plan.results, public), (plan.results / PRIVATE, private)]
 

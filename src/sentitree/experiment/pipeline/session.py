@@ -49,7 +49,7 @@ class Session:
                 restore_weights()
             self.plan_again()
 
-    def configure(self, **settings: str) -> None:
+    def configure(self, **settings: Any) -> None:
         if not settings.items() <= self.config.items():
             self.config |= settings
             with exit_on_input_error():

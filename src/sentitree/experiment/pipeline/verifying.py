@@ -19,7 +19,7 @@ from sentitree.nets.training.machine import same_kind_of_machine
 from sentitree.nets.training.run_records import RunRecord
 from sentitree.nets.training.stored import StoredModel
 
-# How far another machine's run may lie from the record, in points. See docs/guides/records.md.
+# How far another machine's run may lie from the record, in points. See docs/guides/pipeline.md.
 BAND = {"root": 4.0, "all": 2.0}
 
 
@@ -45,7 +45,7 @@ def verify_runs(preset: str | None, count: int) -> Iterator[Verdict]:
     plan = Plan.from_config({"preset": preset, "records": "reuse"})
     recorded = [
         (step, record)
-        for step in plan.possible_runs()
+        for step in plan.runs.named
         if (record := plan.committed.read(RunRecord, step.key))
     ]
     for warning in plan.warnings:

@@ -2,16 +2,31 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from sentitree.core.settings.models import ModelSettings
-from sentitree.experiment.planning.grid import Search
 from sentitree.experiment.planning.runs import Runs
-from sentitree.experiment.results import Point, SearchResult
+from sentitree.experiment.planning.search import Search
+from sentitree.experiment.results import Point
 from sentitree.nets.training.metrics import Scores, mean_on_dev
 
 Candidate = TypeVar("Candidate")
 ScoresOf = Callable[[Path], dict[str, Scores] | None]
+
+
+class Choice(NamedTuple):
+    search: Search
+    points: tuple[Point, ...]  # of each candidate
+    chosen: int | None  # among the candidates; None where all diverged at once
+
+    @property
+    def settings(self) -> ModelSettings:
+        """Those that stand for the model: the winner's, or the first where there is none."""
+        return self.search.candidates[self.chosen or 0]
+
+    @property
+    def seeds(self) -> Point:
+        return self.points[self.chosen or 0]
 
 
 def rank_on_dev(
@@ -32,14 +47,14 @@ def rank_on_dev(
     return sorted(means, key=means.__getitem__, reverse=True)
 
 
-def decide(search: Search, runs: Runs, scores_of: ScoresOf) -> SearchResult | None:
+def decide(search: Search, runs: Runs, scores_of: ScoresOf) -> Choice | None:
     """Plan the search's runs as far as their scores allow. None until it has a winner."""
 
     def points(
         finalists: Sequence[ModelSettings], winner: ModelSettings | None = None
     ) -> dict[ModelSettings, Point]:
         return {
-            each: runs.of_search(
+            each: runs.add(
                 search, search.runs_of(each, won=each == winner, is_finalist=each in finalists)
             )
             for each in search.candidates
@@ -54,15 +69,9 @@ def decide(search: Search, runs: Runs, scores_of: ScoresOf) -> SearchResult | No
     if search.picks_finalists:
         if (by_first_seed := rank(finalists, 1)) is None:
             return None
-        finalists = by_first_seed[: search.finalists]
-    if (ranking := rank(finalists, search.final_seeds)) is None:
+        finalists = by_first_seed[: search.seeds.finalists]
+    if (ranking := rank(finalists, search.choosing_seeds)) is None:
         return None
     winner = next(iter(ranking), None)
-    return SearchResult(
-        search.family,
-        search.name,
-        search.title,
-        tuple(points(finalists, winner).values()),
-        None if winner is None else search.candidates.index(winner),
-        search.final_seeds,
-    )
+    chosen = None if winner is None else search.candidates.index(winner)
+    return Choice(search, tuple(points(finalists, winner).values()), chosen)

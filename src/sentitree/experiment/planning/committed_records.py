@@ -20,21 +20,37 @@ Kind = TypeVar("Kind", bound=Record)
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Repetition:
+    """A run that was trained again, beside its record."""
+
     run: Step
     matches: bool  # its answers on dev and test are the record's
     gaps: dict[str, float]  # in points of accuracy, such as {"test root": -0.27}
 
 
 class CommittedRecords:
-    def __init__(self, results: Path, scratch: Path) -> None:
+    def __init__(self, results: Path, scratch: Path, main_results: Path | None = None) -> None:
+        """A study that extends the main one also reads the records in `main_results`."""
+        self._shared = main_results / RECORDS if main_results else None
         self.folder, self.private_folder = results / RECORDS, results / PRIVATE / RECORDS
         self.faults: dict[Path, str] = {}  # why records that are there are not used
-        self.comparisons: dict[Step, Comparison] = {}  # those made so far
+        self.comparisons: dict[Step, Repetition] = {}  # those made so far
         self._scratch, self._splits = scratch, cache(load_splits)
 
+    def path(self, key: str, folder: Path | None = None) -> Path:
+        own = record_path(folder or self.folder, key)
+        if folder is None and self._shared and not own.exists():
+            return record_path(self._shared, key)
+        return own
+
+    def is_shared(self, record: Path) -> bool:
+        """Whether the main study has committed this very record, so that this one need not."""
+        if self._shared is None or not (theirs := self._shared / record.name).is_file():
+            return False
+        return theirs.read_bytes() == record.read_bytes()
+
     def read(self, kind: type[Kind], key: str, folder: Path | None = None) -> Kind | None:
-        if (path := record_path(folder or self.folder, key)).exists():
+        if (path := self.path(key, folder)).exists():
             try:
                 return cast(Kind, _read(kind, path, path.read_bytes()))
             except InputError as error:
@@ -42,7 +58,7 @@ class CommittedRecords:
         return None
 
     def find(self, kind: type[Record], key: str, folder: Path | None = None) -> Path | None:
-        return record_path(folder or self.folder, key) if self.read(kind, key, folder) else None
+        return self.path(key, folder) if self.read(kind, key, folder) else None
 
     def trees_for(self, trees: Step, sources: Iterable[Path]) -> Path:
         """Their record will do where all that is read on them is on record."""
@@ -53,7 +69,7 @@ class CommittedRecords:
         record = self.read(RunRecord, run.key)
         return bool(record and run.is_done and file_sha256(run.output) == record.manifest_sha256)
 
-    def compare(self, run: Step, record: RunRecord) -> Comparison:
+    def compare(self, run: Step, record: RunRecord) -> Repetition:
         """The store has to hold the run and its trees."""
         if run not in self.comparisons:
             stored = StoredModel(run.path)
@@ -64,12 +80,12 @@ class CommittedRecords:
                 if (expected := record.scores[split][measure]) is not None
                 and (found := stored.scores.get(split, {}).get(measure)) is not None
             }
-            self.comparisons[run] = Comparison(run, self._matches(run, stored, record), gaps)
+            self.comparisons[run] = Repetition(run, self._matches(run, stored, record), gaps)
         return self.comparisons[run]
 
     def _matches(self, run: Step, stored: StoredModel, record: RunRecord) -> bool:
         """A match is remembered, since every plan after a reproduction asks for hundreds."""
-        pair = map(file_sha256, (run.output, record_path(self.folder, run.key)))
+        pair = map(file_sha256, (run.output, self.path(run.key)))
         if (mark := self._scratch / "matches" / key_of(*pair)).exists():
             return True
         splits = self._splits(run.arguments["trees"])

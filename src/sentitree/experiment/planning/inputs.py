@@ -1,6 +1,6 @@
 """The steps before training: download, parser, binarize and subset."""
 
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from sentitree.core.errors import InputError
@@ -25,7 +25,8 @@ class Inputs:
         self._params, self._steps, self._fetching = params, steps, Fetching(params, steps)
         self.reading: Step | None = None  # it has to run before `trees` is certain
         self.has_earlier_trees = False
-        self.sources = [VectorSource(name, params, steps) for name in params.vectors]
+        self.source = cache(lambda name: VectorSource(name, params, steps))
+        self.vectors = self.source(params.vectors[0])  # the study's own
 
     @cached_property
     def plugins(self) -> list[Path]:
@@ -43,10 +44,6 @@ class Inputs:
     def data_name(self) -> str:
         train = self._params.data.train
         return train if train in BUILT_IN else _file_name(train)
-
-    @property
-    def vectors_name(self) -> str:
-        return self.sources[0].name
 
     @cached_property
     def trees(self) -> Step:
@@ -67,11 +64,12 @@ class Inputs:
         given = self._given_trees()
         return self._two_classes(given) if self._params.data.task == "binary" else given
 
-    def trees_for(self, kind: RerunKind) -> list[Step]:
+    def trees_for(self, kind: RerunKind) -> dict[int, Step]:
+        """By fold."""
         if kind == "two_class":
-            return [self._two_classes(self.trees)]
+            return {0: self._two_classes(self.trees)}
         trees = self.trees.path
-        return [self._steps.add(stages.FOLD, f"fold {n}", trees=trees, fold=n) for n in FOLDS]
+        return {n: self._steps.add(stages.FOLD, f"fold {n}", trees=trees, fold=n) for n in FOLDS}
 
     def _two_classes(self, trees: Step) -> Step:
         return self._steps.add(stages.TWO_CLASS, "the two-class task", trees=trees.path)
@@ -134,10 +132,10 @@ class Inputs:
             return None
         if settings.trees is None and data.train not in BUILT_IN and not self._has_raw_text:
             return None  # the treebank's parser may know nothing of the user's trees
-        source = self.sources[0]
+        source = self.vectors
         if source.name == NO_VECTORS:  # the parser cannot learn its own
             name = "demo" if "demo" in (data.train, settings.trees) else DEFAULT_VECTORS
-            source = VectorSource(name, self._params, self._steps)
+            source = self.source(name)
         if settings.trees is None or settings.trees in BUILT_IN:
             corpus = self._fetching.corpus(
                 settings.trees or ("demo" if data.train == "demo" else "sst")

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from sentitree.core.settings.analyses import Analyses
 from sentitree.core.settings.data import BUILT_IN
-from sentitree.core.settings.params import Params
+from sentitree.core.settings.models import DrnnSettings
 from sentitree.core.store.records import Record, is_record, key_in
 from sentitree.experiment import stages
 from sentitree.experiment.analysis.analysis_records import (
@@ -18,11 +18,11 @@ from sentitree.experiment.analysis.analysis_records import (
 )
 from sentitree.experiment.analysis.card import CardRecord
 from sentitree.experiment.analysis.words import analysis_words
-from sentitree.experiment.planning.choosing import rank_on_dev
-from sentitree.experiment.planning.committed_records import CommittedRecords
-from sentitree.experiment.planning.inputs import Inputs
+from sentitree.experiment.planning.choosing import Choice, rank_on_dev
+from sentitree.experiment.planning.listing import Listing
+from sentitree.experiment.planning.outline import Outline
 from sentitree.experiment.planning.runs import Runs
-from sentitree.experiment.planning.steps import Step, Steps
+from sentitree.experiment.planning.steps import Step
 from sentitree.experiment.results import Point, Results
 from sentitree.nets.training.run_records import EnsembleRecord
 
@@ -30,14 +30,12 @@ _QUOTING = (AnalysesRecord, ExamplesRecord, CardRecord)
 
 
 def with_analyses(
-    study: Results,
-    params: Params,
-    inputs: Inputs,
-    runs: Runs,
-    steps: Steps,
-    committed: CommittedRecords,
+    study: Results, listing: Listing, outline: Outline, export_model: bool
 ) -> Results:
     """`study`, whose runs are all finished or on record, with the rest filled in."""
+    params, inputs, steps = outline.params, outline.inputs, outline.steps
+    runs, committed = outline.runs, outline.committed
+    choices = [choice for choice in listing.choices.values() if choice.search.part == "grid"]
     is_own_data, trees = study.data not in BUILT_IN, inputs.trees
 
     def on_record(kind: type[Record], key: str, *sources: Path) -> Path | None:
@@ -65,9 +63,9 @@ def with_analyses(
         record = on_record(EnsembleRecord, key, *seeds) if any(map(is_record, seeds)) else None
         return record or tuple(map(runs.need_weights, seeds))
 
-    if params.analyses and (run := _analysed_run(study, params.analyses, runs)):
+    if params.analyses and (run := _analysed_run(choices, params.analyses, runs)):
         dimensions = runs.step_of(run).arguments["settings"].vector_dimensions
-        extra = inputs.sources[0].vectors(trees, dimensions, analysis_words(params.analyses))
+        extra = inputs.vectors.vectors(trees, dimensions, analysis_words(params.analyses))
         step = steps.add(
             stages.ANALYSES,
             "Figure 3 and Table 2",
@@ -77,8 +75,8 @@ def with_analyses(
             settings=_for_own_data(params.analyses) if is_own_data else params.analyses,
         )
         study = replace(study, analysed=run, analyses=of_step(AnalysesRecord, step, run))
-    if best := _best_run(study, runs):
-        if "model" in params.also_train:
+    if best := _best_run(choices, params.vectors[0], runs):
+        if export_model:
             runs.need_weights(best)
         card = of_run(CardRecord, best) if is_own_data else None
         study = replace(study, exported=best, examples=of_run(ExamplesRecord, best), card=card)
@@ -92,30 +90,40 @@ def with_analyses(
             plugins=runs.step_of(best).arguments["plugins"],
         )
         study = replace(study, parser_table=of_step(ParserRecord, step, best))
-    for recipe in (each for each in study.entries if each.family == "recipe"):
-        if recipe.chosen is not None and len(seeds := recipe.candidates[recipe.chosen]) > 1:
-            study = replace(study, ensemble=of_seeds(seeds))
+    for choice in choices:
+        if choice.search.family == "recipe" and choice.chosen is not None and choice.seeds[1:]:
+            study = replace(study, ensemble=of_seeds(choice.seeds))
+    return _with_recorded_trees(study, outline)
 
+
+def _with_recorded_trees(study: Results, outline: Outline) -> Results:
+    """The trees' record stands in for them where all that is read on them is on record."""
     ensemble = study.ensemble if isinstance(study.ensemble, tuple) else ()
-    read = {*study.runs, *ensemble, study.examples, study.card}
-    return replace(study, trees=committed.trees_for(trees, filter(None, read)))
+    read = {study.trees: [path for path in (*ensemble, study.examples, study.card) if path]}
+    for run in study.runs:
+        read.setdefault(run.trees, []).append(run.record)
+    source = {
+        trees: outline.committed.trees_for(outline.steps.by_key[trees.name], paths)
+        for trees, paths in read.items()
+    }
+    runs = tuple(replace(run, trees=source[run.trees]) for run in study.runs)
+    return replace(study, trees=source[study.trees], runs=runs)
 
 
-def _best_run(study: Results, runs: Runs) -> Path | None:
-    """By root accuracy on dev."""
-    points = [point for each in study.entries for point in each.candidates]
-    points += [point for _, point in study.ablations]
+def _best_run(choices: list[Choice], vectors: str, runs: Runs) -> Path | None:
+    """On the study's own vectors, by root accuracy on dev."""
+    points = (p for choice in choices if choice.search.vectors == vectors for p in choice.points)
     ranking = rank_on_dev({run: ((run,), "root") for p in points for run in p}, runs.scores)
     return ranking[0] if ranking else None
 
 
-def _analysed_run(study: Results, settings: Analyses, runs: Runs) -> Path | None:
+def _analysed_run(choices: list[Choice], settings: Analyses, runs: Runs) -> Path | None:
     """The first seed of the shape that params.yaml names, or else of the best deepest net."""
     nets = {}
-    for each in study.entries:
-        if each.family == "drnn" and each.chosen is not None:
-            seeds = each.candidates[each.chosen][: each.choosing_seeds]
-            net = runs.step_of(seeds[0]).arguments["settings"]
+    for choice in choices:
+        if choice.search.family == "drnn" and choice.chosen is not None:
+            net, seeds = choice.settings, choice.seeds[: choice.search.choosing_seeds]
+            assert isinstance(net, DrnnSettings)
             nets[net.depth, net.width] = seeds, net.select_on
     if not (ranking := rank_on_dev(nets, runs.scores)):
         return None

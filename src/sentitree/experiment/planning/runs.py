@@ -10,12 +10,11 @@ from pathlib import Path
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
 from sentitree.core.settings.params import Params
 from sentitree.core.store.folders import Folder
-from sentitree.core.store.records import is_record, key_in, record_path
+from sentitree.core.store.records import is_record, key_in
 from sentitree.experiment import stages
-from sentitree.experiment.planning import grid
 from sentitree.experiment.planning.committed_records import CommittedRecords
-from sentitree.experiment.planning.grid import Search
 from sentitree.experiment.planning.inputs import Inputs
+from sentitree.experiment.planning.search import Search
 from sentitree.experiment.planning.steps import Step, Steps
 from sentitree.experiment.results import Point
 from sentitree.nets.training.metrics import Scores
@@ -30,26 +29,25 @@ class Runs:
         self.named: dict[Step, Path] = {}  # every run that the tables use, and its source
         self.to_train: dict[Step, None] = {}  # those that the store has to hold, done or not
         self.missing_trees: dict[Step, None] = {}  # comparing a run with its record needs them
-        self._known: dict[tuple[ModelSettings, int, Step], Step] = {}
-        self._vectors = cache(lambda n, trees, width: inputs.sources[n].vectors(trees, width))
+        self._known: dict[tuple[ModelSettings, str, Step], Step] = {}
+        self._vectors = cache(lambda name, trees, width: inputs.source(name).vectors(trees, width))
 
     def step(self, search: Search, settings: ModelSettings, trees: Step | None = None) -> Step:
         """On the search's own trees, unless others are given."""
         trees = trees or self._inputs.trees_at(search.fraction)
-        if (place := (settings, search.source, trees)) not in self._known:
-            self._known[place] = self._add(search, settings, trees)
+        if (place := (settings, search.vectors, trees)) not in self._known:
+            self._known[place] = self._new_step(search, settings, trees)
         return self._known[place]
 
     def step_of(self, source: Path) -> Step:
         return self._steps.by_key[key_in(source)]
 
-    def point(self, seeds: Iterable[Step], reuse: bool = False) -> Point:
-        """Put these runs in the plan. With `reuse`, take their records even in a reproduction."""
-        return tuple(self._source(run, reuse or self._params.records == "reuse") for run in seeds)
-
-    def of_search(self, search: Search, seeds: Iterable[ModelSettings]) -> Point:
-        reuse = search.is_control and "controls" not in self._params.also_train
-        return self.point((self.step(search, seed) for seed in seeds), reuse)
+    def add(
+        self, search: Search, seeds: Iterable[ModelSettings], trees: Step | None = None
+    ) -> Point:
+        """Put these runs in the plan."""
+        reuse = self._params.records == "reuse"
+        return tuple(self._source(self.step(search, seed, trees), reuse) for seed in seeds)
 
     def need_weights(self, source: Path) -> Path:
         """Have a run trained although it has a record. Returns its folder in the store."""
@@ -81,8 +79,7 @@ class Runs:
             is_shown_by_record = is_reused or (run.is_done and self._matches(run))
         if not is_reused:
             self.to_train[run] = None
-        record = record_path(self._committed.folder, run.key)
-        self.named[run] = record if is_shown_by_record else run.path
+        self.named[run] = self._committed.path(run.key) if is_shown_by_record else run.path
         return self.named[run]
 
     def _matches(self, run: Step) -> bool:
@@ -92,13 +89,15 @@ class Runs:
             return True  # for now: the plan waits for those trees
         return record is not None and self._committed.compare(run, record).matches
 
-    def _add(self, search: Search, settings: ModelSettings, trees: Step) -> Step:
-        label = grid.label(settings, search.name * search.is_variant, search.swept)
-        label += f" on {self._inputs.sources[search.source].name}" * bool(search.source)
-        label += f" in {trees.label}" * (trees is not self._inputs.trees)
+    def _new_step(self, search: Search, settings: ModelSettings, trees: Step) -> Step:
+        label = search.label(settings)
+        if search.vectors != self._params.vectors[0]:
+            label += f" on {self._inputs.source(search.vectors).name}"
+        if trees is not self._inputs.trees:
+            label += f" in {trees.label}"
         vectors = None
         if isinstance(settings, PretrainedSettings):
-            vectors = self._vectors(search.source, trees, settings.vector_dimensions)
+            vectors = self._vectors(search.vectors, trees, settings.vector_dimensions)
         return self._steps.add(
             stages.TRAIN,
             label,

@@ -2,9 +2,11 @@
 
 frames.py    the records as tidy DataFrames: runs, answers, epochs and phrase lengths
 study.py     those frames grouped by setting, with the facts about the data
+estimates/   differences and their intervals, each computed once and not yet rounded
+verdicts.py  a verdict on each claim, and answers.py, the sentences that answer its question
 tables/      one function for each table, with its title and text
 figures/     one function for each figure, which plots a table
-claims.py    what the papers and we claim, and published.py, what the papers print
+published/   what the papers print
 findings.py  the facts that the report states; their sentences are in templates/
 output/      tables as text, and the files in Markdown, LaTeX and HTML
 """

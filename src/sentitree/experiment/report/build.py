@@ -53,7 +53,7 @@ def write_report(study: Study, folder: Path) -> None:
     tables = make_tables(study)
     figures, shown = draw_figures(study, tables), []
     for name, rows in tables.items():
-        shown.append(for_page(study, TABLES[name].worded_for(study, rows), rows))
+        shown.append(for_page(study, TABLES[name].worded_for(study), rows))
         in_paper = for_paper(study, rows, shown[-1])
         place = f"{PRIVATE}/" if study.is_own and TABLES[name].quotes_rows else ""
         write(f"{place}tables/{name}.csv", _csv(rows))
@@ -66,7 +66,7 @@ def write_report(study: Study, folder: Path) -> None:
     prose = prose_of(study, tables)
     write("README.md", readme(study, prose, shown, figures))
     write("report.html", report_page(study, prose, shown, figures))
-    write_json(folder / "metrics.json", _metrics(study, tables))
+    write_json(folder / "metrics.json", _metrics(study))
     if study.card:
         write("card.html", study.card.page())
     if study.is_own:
@@ -92,7 +92,7 @@ def _csv(rows: DataFrame) -> str:
     return cells.to_csv(index=False, lineterminator="\n")
 
 
-def _metrics(study: Study, tables: Tables) -> dict[str, Any]:
+def _metrics(study: Study) -> dict[str, Any]:
     """Each model at its chosen setting, for `dvc metrics diff`."""
 
     def scores(row: Row) -> Row:

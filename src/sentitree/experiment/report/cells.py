@@ -11,6 +11,7 @@ import numpy as np
 from pandas import DataFrame
 
 from sentitree.classify.draw.terminal import printable
+from sentitree.experiment.statistics.intervals import Estimate
 
 Row = dict[str, Any]
 
@@ -18,6 +19,19 @@ Row = dict[str, Any]
 def fixed(value: float | Decimal, places: int = 2) -> Decimal:
     """Rounded once, so that tables, figures and findings all show the same digits."""
     return Decimal(f"{value:z.{places}f}")
+
+
+def estimate_cells(found: Estimate, name: str) -> Row:
+    """The columns `name`, low and high."""
+    return dict(zip((name, "low", "high"), (found.value, *found.interval), strict=True))
+
+
+def interval_text(row: Row) -> str | None:
+    return None if row["low"] is None else "{low:+} to {high:+}".format_map(row)
+
+
+def with_interval(found: Estimate) -> str:
+    return "{:+} ({:+} to {:+})".format(*map(fixed, (found.value, *found.interval)))
 
 
 def harmless(value: Any) -> Any:

@@ -1,22 +1,21 @@
-"""The facts that the report states, read off its tables. templates/prose.j2 has the sentences."""
+"""The facts that the report states, for the pages. templates/prose.j2 has the sentences."""
 
 import math
 from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from decimal import Decimal
 from typing import NamedTuple
 
 from pandas import DataFrame
 
 from sentitree.classify.draw.card import with_interval
 from sentitree.classify.draw.terminal import printable
-from sentitree.experiment.report import claims, published
-from sentitree.experiment.report.cells import Row, fixed, records
+from sentitree.experiment.report import naming, published
+from sentitree.experiment.report.answers import Answer, answers_of
+from sentitree.experiment.report.cells import fixed, harmless, records
+from sentitree.experiment.report.reproduced import gaps_of, reproductions
 from sentitree.experiment.report.study import MEASURE_NAMES, Study
 from sentitree.experiment.report.templating import render
-
-Rows = Mapping[str, list[Row]]  # by table; none for one that was not made
 
 
 class Finding(NamedTuple):
@@ -29,7 +28,8 @@ class Finding(NamedTuple):
 class Prose:
     """The report's words as plain text, which each page escapes in its own way."""
 
-    answers: list[Finding] = field(default_factory=list)  # what the report opens with
+    opening: list[Finding] = field(default_factory=list)  # questions that no claim asks
+    answers: list[Answer] = field(default_factory=list)
     terms: list[Finding] = field(default_factory=list)
     findings: list[Finding] = field(default_factory=list)
     timed: list[Finding] = field(default_factory=list)  # these differ from machine to machine
@@ -37,7 +37,7 @@ class Prose:
 
 
 def prose_of(study: Study, tables: Mapping[str, DataFrame]) -> Prose:
-    prose = Prose()
+    prose = Prose(answers=[Answer(*map(harmless, each)) for each in answers_of(study)])
 
     def into(found: list[Finding]) -> Callable[..., str]:
         def add(lead: str, caller: Callable[[], str]) -> str:
@@ -54,23 +54,25 @@ def prose_of(study: Study, tables: Mapping[str, DataFrame]) -> Prose:
     rows = defaultdict(list, {name: records(table) for name, table in tables.items()})
     render(
         "prose.j2",
-        answer=into(prose.answers),
+        opening=into(prose.opening),
         term=into(prose.terms),
         finding=into(prose.findings),
         timed_finding=into(prose.timed),
         paragraph=paragraph,
         study=study,
         tables=rows,
-        claims=claims,
+        naming=naming,
         published=published,
         MEASURES=MEASURE_NAMES,
         with_interval=with_interval,
         fixed=fixed,
         best=lambda *arguments: next(iter(records(study.best_on_dev(*arguments))), None),
-        family=lambda name: records(study.without_controls(study.family(name))),
+        family=lambda name: records(study.family(name)),
         off_the_appendix=_off_the_appendix(study),
-        gaps=_gaps(study, rows),
-        standard_error=_standard_error(study, rows),
+        gaps=gaps_of(study),
+        reproductions=[] if study.results.extends_main else reproductions(study),
+        has_answers=bool(prose.answers),
+        standard_error=_standard_error(study),
     )
     return prose
 
@@ -84,32 +86,9 @@ def _off_the_appendix(study: Study) -> list[str]:
     return linear.name[published.off_the_appendix(linear)].tolist()
 
 
-def _gaps(study: Study, tables: Rows) -> dict[str, Decimal]:
-    """Each test figure of ours minus its published counterpart."""
-    gaps = {
-        f"{title} {name}": row[f"test_{measure}"] - row[f"published_{measure}"]
-        for row in (
-            *tables["drnn_depth_width"],
-            *tables["drnn_comparison"],
-            *tables["linear_variants"],
-        )
-        # A deep net counts once, as a shape.
-        if not (title := row.get("shape") or row["model"]).startswith("DRNN (")
-        for measure, name in MEASURE_NAMES.items()
-        if row.get(f"published_{measure}") and row.get(f"test_{measure}") is not None
-    }
-    baselines = set(study.family("baseline").title)
-    for row in tables["two_class"]:
-        # A baseline's published binary figure is of a two-class model.
-        if row["name"] in baselines and row["two_class_test"] and row.get("published_binary"):
-            gaps.pop(f"{row['name']} binary", None)
-            gaps[f"{row['name']} two-class"] = row["two_class_test"] - row["published_binary"]
-    return gaps
-
-
-def _standard_error(study: Study, tables: Rows) -> float | None:
+def _standard_error(study: Study) -> float | None:
     """Of the median run's root accuracy."""
-    found = (row[f"{study.split}_root"] for row in tables["runs"] if row["part"] == "grid")
-    scores = sorted(float(score) for score in found if score is not None)
+    runs = study.runs[study.runs.part == "grid"].drop_duplicates("run")
+    scores = sorted(runs[f"{study.split}_root"].dropna())
     median = scores[len(scores) // 2] if scores else 0
     return math.sqrt(median * (100 - median) / len(study.labels)) if median else None

@@ -3,10 +3,11 @@
 `runs` has a row for each run and each part that it plays:
 
     run        its key, which joins the other frames
-    part       "grid", "ablation", "other_vectors", "less_data", "folds" or "two_class"
+    part       "grid", "other_vectors", "less_data", "folds" or "two_class"
     fold       0 for the official split, and from 1 in the part "folds"
-    entry      the model's place in params.yaml; missing for an ablation
-    family     "drnn", "linear", "baseline", "recipe", "contextual" or "ablation"
+    entry      the model's place in the study
+    family     "drnn", "linear", "baseline", "recipe" or "variant"
+    like, description    of a variant: the entry that it starts from, and its title in the settings
     name       the model as params.yaml names it, such as "4×174" or "rntn"
     title      the model as the tables print it, such as "RNTN"
     setting    a number for the model at one setting, shared by its seeds, folds and two-class runs
@@ -16,7 +17,7 @@
     model, seed, depth, width, middle, dropout, step       None where the model has no such setting
     settings   all of its settings, as a dict
     swept      those that tell it from the model's other settings, as a dict of texts
-    source     the source of vectors that this part of the study uses
+    source     the source of vectors that the run was given
     vectors    that source, or `NO_PRETRAINED_VECTORS` where the model reads none
     parameters, status, epochs_run, best_epoch, train_fraction, train_sentences, test_sentences
     scored     whether it has a best epoch, which a run that diverged at once lacks
@@ -38,9 +39,8 @@ phrase lengths), phrases and accuracy.
 """
 
 from collections import defaultdict
-from collections.abc import Iterator
 from functools import cache
-from itertools import count
+from itertools import groupby
 from pathlib import Path
 from statistics import median
 from typing import Any, NamedTuple
@@ -52,7 +52,7 @@ from sentitree.classify.draw.terminal import printable
 from sentitree.core.settings.registry import MODELS
 from sentitree.core.settings.sources import NO_VECTORS
 from sentitree.core.store.revisions import added_settings
-from sentitree.experiment.results import Point, Results, SearchResult, setting_text
+from sentitree.experiment.results import ListedRun, Results, setting_text
 from sentitree.nets.training.metrics import MEASURES, Scores, mean_on_dev
 from sentitree.nets.training.run_records import LENGTH_STARTS, Answers, DataRecord, RunRecord
 
@@ -78,9 +78,10 @@ def read_frames(folder: Path, results: Results) -> Frames:
     read_run, read_trees = cache(RunRecord.read), cache(DataRecord.read)
     rows: list[Labels] = []
     opened: dict[str, tuple[RunRecord, DataRecord]] = {}
-    for labels, point in _points(results):
-        trees = read_trees(folder / labels.pop("trees"))
-        seeds = [read_run(folder / path) for path in point]
+    for _, group in groupby(results.runs, lambda run: (run.part, run.fold, run.setting)):
+        listed = list(group)
+        labels, trees = _labels(listed[0], results), read_trees(folder / listed[0].trees)
+        seeds = [read_run(folder / run.record) for run in listed]
         choosing = [run.scores for run in seeds[: labels["choosing_seeds"]]]
         labels |= {"choosing_seeds": len(choosing), "test_sentences": trees.sentences.get("test")}
         labels |= {"train_sentences": trees.sentences["train"]}
@@ -91,7 +92,7 @@ def read_frames(folder: Path, results: Results) -> Frames:
         ]
         opened |= {run.key: (run, trees) for run in seeds}
     _add_swept(rows)
-    counts = ["entry", "choosing_seeds", "parameters", "best_epoch", "test_sentences"]
+    counts = ["entry", "like", "choosing_seeds", "parameters", "best_epoch", "test_sentences"]
     types = dict.fromkeys(counts, "Int64")
     types |= dict.fromkeys([*ACCURACIES, *BY_LENGTH, *TIMES], "float")
     types |= dict.fromkeys(["choosing_dev_root", "choosing_dev_all"], "float")
@@ -146,40 +147,16 @@ def file_title(name: str) -> str:
     return printable(Path(name).name if Path(name).is_absolute() else name)
 
 
-def _points(results: Results) -> Iterator[tuple[Labels, Point]]:
-    """Each setting in each part of the study, with its runs."""
-    numbers = count()
-    places = {(entry.family, entry.name): place for place, entry in enumerate(results.entries)}
-
-    def candidates(entry: SearchResult, part: str, source: str) -> list[Labels]:
-        shared = {"part": part, "fold": 0, "entry": places.get((entry.family, entry.name))}
-        shared |= {"family": entry.family, "name": printable(entry.name)}
-        shared |= {"title": printable(entry.title), "train_fraction": results.train_fraction}
-        shared |= {"source": file_title(source), "choosing_seeds": entry.choosing_seeds}
-        return [
-            {**shared, "trees": results.trees, "setting": next(numbers)}
-            | {"chosen": index == entry.chosen, "shown": index == (entry.chosen or 0)}
-            for index in range(len(entry.candidates))
-        ]
-
-    grid = [candidates(entry, "grid", results.vectors) for entry in results.entries]
-    for entry, labels in zip(results.entries, grid, strict=True):
-        yield from zip(map(dict, labels), entry.candidates, strict=True)
-    for name, point in results.ablations:
-        change = SearchResult("recipe", name, name, (point,), None)
-        (only,) = candidates(change, "ablation", results.vectors)
-        yield only | {"family": "ablation", "entry": None}, point
-    for source, entry in results.on_other_vectors:
-        yield from zip(candidates(entry, "other_vectors", source), entry.candidates, strict=True)
-    for fraction, trees, entry in results.on_less_data:
-        own = candidates(entry, "less_data", results.vectors)
-        less = {"train_fraction": fraction, "trees": trees}
-        yield from zip((each | less for each in own), entry.candidates, strict=True)
-    folds = count(1)
-    for rerun in results.reruns:
-        fold = next(folds) if rerun.kind == "folds" else 0
-        again = {"part": rerun.kind, "fold": fold, "trees": rerun.trees}
-        yield from ((grid[entry][index] | again, point) for entry, index, point in rerun.points)
+def _labels(run: ListedRun, results: Results) -> Labels:
+    """The columns that say what part a run plays."""
+    model = results.models[run.entry]
+    played = ("part", "fold", "entry", "setting", "chosen", "shown", "train_fraction")
+    return {
+        **{name: getattr(run, name) for name in played},
+        **{name: getattr(model, name) for name in ("family", "like", "choosing_seeds")},
+        **{name: printable(getattr(model, name)) for name in ("name", "title", "description")},
+        "source": file_title(run.vectors),
+    }
 
 
 def _run_columns(run: RunRecord, source: str) -> Labels:

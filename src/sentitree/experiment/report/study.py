@@ -2,11 +2,11 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from functools import cached_property, wraps
 from pathlib import Path
 from statistics import fmean
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 from pandas import DataFrame, Series
@@ -30,8 +30,14 @@ from sentitree.experiment.report.frames import (
 from sentitree.experiment.results import Results
 from sentitree.experiment.statistics.intervals import Tallies
 from sentitree.inputs.trees.treebank import NO_LABEL
+from sentitree.inputs.trees.variations import FOLDS
 from sentitree.nets.training.run_records import DataRecord, EnsembleRecord
 
+FoldNumbers = tuple[int, ...]
+OFFICIAL: FoldNumbers = (0,)
+NEW_FOLDS: FoldNumbers = FOLDS
+ALL_FOLDS = OFFICIAL + NEW_FOLDS
+NEUTRAL = "2"
 ONE_SEED = "one seed, so no standard deviation"
 NOT_REPRODUCED = f"not reproduced: over {published.FAR} points under its published root accuracy"
 MEASURE_NAMES = {"root": "root", "binary": "binary", "all": "all-node"}
@@ -63,7 +69,6 @@ class Study:
         self.has_published = (
             self.is_treebank and results.task == "fine" and results.train_fraction == 1
         )
-        self.tests_papers = not self.is_own and results.task == "fine" and "test" in self.splits
         self.data, self.vectors = file_title(results.data), file_title(results.vectors)
         name = "Stanford Sentiment Treebank" if self.is_treebank else self.data
         self.data_title = f"{name}, two-class task" if results.task == "binary" else name
@@ -77,6 +82,8 @@ class Study:
         self.summary = self._with_shortfalls(self._with_failures(by_setting(self.runs)))
         self.settings = self.summary[self.summary.part == "grid"]
         self.models = self.settings[self.settings.shown]
+        self.sources = list(dict.fromkeys([self.vectors, *self.runs.source]))
+        self.computed: dict[Any, Any] = {}  # by `once`
         # The accuracies of the mean of the recipe's probabilities, given two seeds or more.
         self.ensemble: Row | None = None
         if isinstance(results.ensemble, Path):
@@ -87,13 +94,17 @@ class Study:
     def family(self, *families: str) -> DataFrame:
         return self.models[self.models.family.isin(families)]
 
-    def without_controls(self, rows: DataFrame) -> DataFrame:
-        return rows[~rows.name.isin(list(published.ALTERED_NETS))] if self.tests_papers else rows
+    def model(self, entry: int) -> Row:
+        """Its row of `models`."""
+        return self._models[entry]
+
+    def have_folds(self, models: Iterable[Row]) -> bool:
+        folded = set(self.summary.setting[self.summary.part == "folds"])
+        return bool(folded) and all(model["setting"] in folded for model in models)
 
     def best_on_dev(self, family: str, measure: str = "root") -> DataFrame:
         """One row of `models`, or none where the family has no trained model."""
         trained = self.models[(self.models.family == family) & self.models.chosen]
-        trained = self.without_controls(trained)
         return trained.loc[trained[f"dev_{measure}"].fillna(0).nlargest(1).index]
 
     def run(self, record: Path) -> Row:
@@ -113,21 +124,21 @@ class Study:
         titles = {name: published.TITLES.get(name, name) for name in names} | dict(models.title)
         return with_absent(rows.assign(name=rows.index, title=rows.index.map(titles)))
 
-    def scored_runs(self, setting: int, measure: str, on_folds: bool) -> DataFrame | None:
+    def scored_runs(self, setting: int, measure: str, folds: FoldNumbers) -> DataFrame | None:
         """A setting's runs that have a test score. None where a fold has none."""
-        left_out = ["two_class"] if on_folds else ["two_class", "folds"]
-        runs = self.runs[(self.runs.setting == setting) & ~self.runs.part.isin(left_out)]
+        runs = self._runs_by_setting[setting]
+        runs = runs[runs.fold.isin(folds)]
         scored = runs[runs[f"test_{measure}"].notna()]
         return None if scored.fold.nunique() < runs.fold.nunique() else scored
 
     def tallies(
-        self, setting: int, measure: str, on_folds: bool, counted: Sequence[Series] = ()
+        self, setting: int, measure: str, folds: FoldNumbers, counted: Sequence[Series] = ()
     ) -> list[Tallies] | None:
         """Those runs' test answers on each fold.
 
         `counted` stands in for the measure's two columns of `answers`, the right and the asked.
         """
-        if (scored := self.scored_runs(setting, measure, on_folds)) is None:
+        if (scored := self.scored_runs(setting, measure, folds)) is None:
             return None
         columns = counted or [self.answers[f"{measure}_{kind}"] for kind in ("right", "asked")]
         counts = [column.to_numpy() for column in columns]
@@ -140,14 +151,15 @@ class Study:
         return self.answers.iloc[self._answer_rows[run, split]]
 
     def table(
-        self, rows: DataFrame, columns: Sequence[str], places: Mapping[str, int] | None = None
+        self, rows: DataFrame, names: str | Sequence[str], places: Mapping[str, int] | None = None
     ) -> DataFrame:
         """The finished table: these columns, rounded, with a note on each missing accuracy.
 
         Figures get two decimals unless `places` says otherwise, and texts lose their control
         characters. The `published_` columns stay only where our data are the papers'.
         """
-        columns = [c for c in columns if self.has_published or not c.startswith("published_")]
+        listed = names.split() if isinstance(names, str) else names
+        columns = [c for c in listed if self.has_published or not c.startswith("published_")]
         decimals = {c: (places or {}).get(c, 2) for c in columns if c not in SETTINGS}
 
         def cell(value: Any, column: str) -> Any:
@@ -173,6 +185,14 @@ class Study:
                     yield ONE_SEED
 
     @cached_property
+    def _models(self) -> dict[int, Row]:
+        return {row["entry"]: row for row in records(self.models)}
+
+    @cached_property
+    def _runs_by_setting(self) -> dict[int, DataFrame]:
+        return dict(list(self.runs[self.runs.part != "two_class"].groupby("setting")))
+
+    @cached_property
     def _answer_rows(self) -> dict[tuple[str, str], np.ndarray]:
         return self.answers.groupby(["run", "split"], observed=True).indices
 
@@ -180,7 +200,7 @@ class Study:
         """`failure` says why a baseline is too weak to be compared with, and is else empty."""
         commonest = 100 * max(Counter(self.labels).values(), default=0) / (len(self.labels) or 1)
         failed = (summary.part == "grid") & (summary.family == "baseline") & summary.shown
-        failed &= summary.name.isin(list(MODELS))  # and not a variant or a plug-in of the user's
+        failed &= summary.name.isin(list(MODELS))  # and not a named entry or a plug-in
         failed &= summary[f"{self.split}_root"] < commonest + _LEAST_LEAD
         why = (
             f"failed: its root accuracy is not {_LEAST_LEAD} points above the commonest class's "
@@ -195,6 +215,21 @@ class Study:
         short &= (summary.part == "grid") & (summary.family == "baseline") & summary.shown
         short &= self.has_published
         return noted(summary.assign(not_reproduced=short), NOT_REPRODUCED, short)
+
+
+Computed = TypeVar("Computed")
+
+
+def once(compute: Callable[..., Computed]) -> Callable[..., Computed]:
+    """For a function of a study, whose result several tables need."""
+
+    @wraps(compute)
+    def kept(study: Study, *arguments: Any) -> Computed:
+        if (key := (compute, *arguments)) not in study.computed:
+            study.computed[key] = compute(study, *arguments)
+        return study.computed[key]
+
+    return kept
 
 
 def by_setting(runs: DataFrame) -> DataFrame:

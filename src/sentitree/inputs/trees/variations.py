@@ -20,8 +20,8 @@ def build_fold(trees: Path, fold: int, output: Path) -> None:
     splits, classes = _read(trees)
     if "test" not in splits or len(splits["train"]) < len(FOLDS):
         raise InputError(
-            f"folds need a test split and {len(FOLDS)} training rows or more; add those, or take "
-            "folds out of also_train"
+            f"folds need a test split and {len(FOLDS)} training rows or more; add those, or set "
+            "folds to null"
         )
     folds = _deal(splits["train"])
     scored = [tree for tree, own in zip(splits["train"], folds, strict=True) if own == fold]

@@ -36,10 +36,6 @@ def claims_on_folds(study: Study, table: DataFrame, width: float) -> Figure | No
     return _differences(study, table, width, "The claims on all folds", "the folds'")
 
 
-def contextual_claims(study: Study, table: DataFrame, width: float) -> Figure | None:
-    return claims(study, table, width)
-
-
 def _differences(
     study: Study, table: DataFrame, width: float, title: str, split: str
 ) -> Figure | None:

@@ -63,7 +63,7 @@ def accuracy_by_depth(study: Study, table: DataFrame, width: float) -> Figure | 
     controls = {
         title: control
         for title in groups
-        for control, matched in published.CONTROLS.items()
+        for control, matched in published.MATCHED_SHAPES.items()
         if control in measured.index and matched in published.SHAPE_GROUPS[title]
     }
     others = measured.drop([*published.SHAPES, *controls.values()], errors="ignore")

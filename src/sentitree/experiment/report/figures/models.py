@@ -25,10 +25,10 @@ from sentitree.experiment.report.study import MEASURE_NAMES, Study
 
 _FAMILIES = {
     "drnn": "deep recursive nets",
-    "linear": "linear variants",
+    "linear": "Xu and Wang's nets",
     "baseline": "baselines",
     "recipe": "our recipe",
-    "contextual": "contextual leaves",
+    "variant": "variants",
 }
 _MOST_CURVES = 32
 _UNJOINED: dict[str, Any] = {"ls": "none"}
@@ -139,7 +139,8 @@ def learning_curves(study: Study, table: DataFrame, width: float) -> Figure | No
     if not (curves := [pair for pair in curves if len(pair[1]) > 1] or curves):
         return None
     text = footer(study, table) + " A marker stands at the epoch chosen on dev."
-    text += f" The first {_MOST_CURVES} of {len(curves)} models." * (len(curves) > _MOST_CURVES)
+    if len(curves) > _MOST_CURVES:
+        text += f" The first {_MOST_CURVES} of {len(curves)} models."
     curves, across = curves[:_MOST_CURVES], 4 if width == WIDE else 2
     title = f"Learning curves: dev {MEASURE_NAMES[measure]} accuracy"
     heights = [0.75 if len(curves) > across else 1.5] * len(curves)

@@ -36,7 +36,8 @@ def sweeps(study: Study, table: DataFrame, width: float) -> Figure | None:
     if not lines:
         return None
     text = footer(study, table.assign(seeds=table.choosing_seeds))
-    text += f" The first {_MOST_PANELS} of {len(lines)} sweeps." * (len(lines) > _MOST_PANELS)
+    if len(lines) > _MOST_PANELS:
+        text += f" The first {_MOST_PANELS} of {len(lines)} sweeps."
     lines, across = lines[:_MOST_PANELS], 3 if width == WIDE else 1 + (len(lines) > 3)
     figure, panels = new_figure(
         study,

@@ -9,7 +9,7 @@ from sentitree.experiment.report import captions
 from sentitree.experiment.report.cells import Row, cell_text, noted, records
 from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.study import ONE_SEED, Study
-from sentitree.experiment.report.tables.table import Table
+from sentitree.experiment.report.tables.spec import TableSpec
 
 _MOST_CLASSES_NAMED = 8
 
@@ -21,7 +21,7 @@ class TextRow(NamedTuple):
 
 
 class TextTable(NamedTuple):
-    table: Table
+    table: TableSpec
     headers: list[tuple[str, str]]  # each with the one that spans it and its neighbours, or ""
     is_number: list[bool]
     rows: list[TextRow]
@@ -29,7 +29,7 @@ class TextTable(NamedTuple):
     remark: str = ""
 
 
-def for_page(study: Study, table: Table, rows: DataFrame) -> TextTable:
+def for_page(study: Study, table: TableSpec, rows: DataFrame) -> TextTable:
     headers = {column: ("", _header(column)) for column in table.shown.split()}
     remark = f"Vectors: {captions.vectors_in(rows)}. {captions.net(rows)}".strip()
     if not headers:
@@ -57,14 +57,14 @@ def for_paper(study: Study, rows: DataFrame, on_page: TextTable) -> TextTable:
     return text._replace(remark=" ".join(filter(None, facts)))
 
 
-def _on_paper(study: Study, table: Table, rows: DataFrame) -> TextTable:
+def _on_paper(study: Study, table: TableSpec, rows: DataFrame) -> TextTable:
     assert table.paper_layout
     laid_out = table.paper_layout(study, _with_vector_notes(rows))
     shown = [c for c in laid_out if c not in ("heading", "note") and not c.endswith("_sd")]
     return _as_text(table, laid_out, {column: column.rpartition("/")[::2] for column in shown})
 
 
-def _as_text(table: Table, frame: DataFrame, headers: dict[str, tuple[str, str]]) -> TextTable:
+def _as_text(table: TableSpec, frame: DataFrame, headers: dict[str, tuple[str, str]]) -> TextTable:
     """Columns that are wholly empty are left out."""
     rows, lines, heading = records(frame), [], ""
     shown = [column for column in headers if any(row.get(column) is not None for row in rows)]

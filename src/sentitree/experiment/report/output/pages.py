@@ -1,9 +1,11 @@
 """README.md, and report.html, which holds everything and needs no other file."""
 
+import shlex
 from base64 import b64encode
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
+from urllib.parse import quote
 
 import numpy as np
 from markupsafe import Markup
@@ -18,9 +20,10 @@ from sentitree.experiment.report.output import markdown
 from sentitree.experiment.report.output.formatting import TextTable
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.templating import render
+from sentitree.experiment.results import OtherStudy
 
 MOST_ROWS = 2000
-_OPENING_FIGURES = ("depth_effect", "contextual_claims")
+_OPENING_FIGURES = ("depth_effect", "claims")
 _PROSE = ("claim", "evidence")  # columns of sentences, which wrap to any width
 Figures = Mapping[str, Images]  # by the name of the table
 
@@ -30,7 +33,12 @@ def readme(study: Study, prose: Prose, tables: Sequence[TextTable], figures: Fig
         "README.md.j2",
         study=study,
         prose=prose,
-        **_arranged([text for text in tables if text.table.in_readme], figures, prose),
+        **_arranged(
+            study,
+            [t for t in tables if t.table.in_readme and not _is_repeated(study, t)],
+            figures,
+            prose,
+        ),
         md=markdown.escaped,
         markdown_table=markdown.markdown_table,
     )
@@ -49,7 +57,9 @@ def report_page(
         "report.html.j2",
         study=study,
         prose=prose,
-        **_arranged([t for t in tables if quotes or not t.table.quotes_rows], figures, prose),
+        **_arranged(
+            study, [t for t in tables if quotes or not t.table.quotes_rows], figures, prose
+        ),
         examples=_examples(study) if quotes else None,
         is_private=is_private,
         most_rows=MOST_ROWS,
@@ -58,16 +68,36 @@ def report_page(
     )
 
 
-def _arranged(tables: Sequence[TextTable], figures: Figures, prose: Prose) -> dict[str, Any]:
+def _arranged(
+    study: Study, tables: Sequence[TextTable], figures: Figures, prose: Prose
+) -> dict[str, Any]:
     """The answers are the opening itself, and one figure moves up to stand under them."""
     listed = [text for text in tables if text.table.name != "answers"]
+    headline = [text for text in listed if text.table.is_headline and not _is_repeated(study, text)]
     opening = next((name for name in _OPENING_FIGURES if name in figures), None)
+    up = "../" if study.preset else ""
     return {
-        "headline": [text for text in listed if text.table.is_headline],
-        "details": [text for text in listed if not text.table.is_headline],
-        "opening": opening if prose.paragraphs["lead"] else None,
+        "headline": headline,
+        "details": [text for text in listed if text not in headline],
+        "opening": opening if prose.answers else None,
         "figures": figures,
+        "other_studies": [
+            (other, f"{up}{quote(other.preset)}/" if other.preset else up)
+            for other in study.results.other_studies
+        ],
+        "command_of": _command_of,
     }
+
+
+def _is_repeated(study: Study, text: TextTable) -> bool:
+    """The main study's page leads with the papers' tables, so one that extends it does not."""
+    return study.results.extends_main and text.table.is_the_papers
+
+
+def _command_of(other: OtherStudy) -> str:
+    if other.preset is None:
+        return "dvc repro"
+    return shlex.join(["snakemake", "all", "--config", f"preset={other.preset}", "records=reuse"])
 
 
 def _examples(study: Study) -> dict[str, Any] | None:

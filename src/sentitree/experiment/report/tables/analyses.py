@@ -2,28 +2,14 @@
 
 from pandas import DataFrame
 
-from sentitree.experiment.analysis.analysis_records import AnalysesRecord, ParserRecord
+from sentitree.experiment.analysis.analysis_records import ParserRecord
 from sentitree.experiment.report import published
-from sentitree.experiment.report.cells import noted
+from sentitree.experiment.report.cells import estimate_cells, noted
+from sentitree.experiment.report.estimates.states import ORIGIN, agreements, analysis_rows
 from sentitree.experiment.report.figures import drnn
 from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.study import Study
-from sentitree.experiment.report.tables.depth import with_intervals
-from sentitree.experiment.report.tables.table import table
-from sentitree.experiment.report.tables.verdicts import as_cells
-from sentitree.experiment.statistics.intervals import accuracy, contrast
-
-_ORIGIN = ("shape", "dropout", "seed", "vectors")
-
-
-def _analysis(study: Study, part: str) -> DataFrame:
-    """The rows of one part of the analyses, each with the run that made it."""
-    if study.results.analyses is None or study.results.analysed is None:
-        return DataFrame()
-    run = study.run(study.results.analysed)
-    run["shape"] = f"{run['depth']}×{run['width']}"
-    rows = getattr(AnalysesRecord.read(study.folder / study.results.analyses), part)
-    return DataFrame(rows, dtype=object).assign(**{key: run[key] for key in (*_ORIGIN, "depth")})
+from sentitree.experiment.report.tables.spec import table, with_intervals
 
 
 def _changes_by_layer(study: Study, rows: DataFrame) -> DataFrame:
@@ -50,8 +36,8 @@ def _changes_by_layer(study: Study, rows: DataFrame) -> DataFrame:
     },
 )
 def drnn_perturbation(study: Study) -> DataFrame:
-    columns = ("word", "replacement", "layer", "node", "phrase", "change", *_ORIGIN)
-    return study.table(_analysis(study, "perturbation"), columns, {"change": 3})
+    columns = ("word", "replacement", "layer", "node", "phrase", "change", *ORIGIN)
+    return study.table(analysis_rows(study, "perturbation"), columns, {"change": 3})
 
 
 def _by_query(study: Study, rows: DataFrame) -> DataFrame:
@@ -87,23 +73,17 @@ def _table_2(study: Study, rows: DataFrame) -> DataFrame:
     },
 )
 def drnn_neighbors(study: Study) -> DataFrame:
-    if (rows := _analysis(study, "neighbors")).empty:
+    if (rows := analysis_rows(study, "neighbors")).empty:
         return rows
-    printed = {
-        (query, layer, rank): phrase
-        for (query, layer), phrases in published.NEIGHBORS.items()
-        for rank, phrase in enumerate(phrases, 1)
-    }
     places = rows[["query", "layer", "rank"]].itertuples(index=False, name=None)
-    rows["published_phrase"] = list(map(printed.get, places))
+    rows = rows.assign(published_phrase=list(map(published.NEIGHBORS.get, places)))
     if study.has_published:
         differs = rows.published_phrase.notna() & (rows.depth != published.NEIGHBOR_LAYERS)
         rows = noted(rows, "the published phrases are of a three-layer net", differs)
-    columns = ("query", "layer", "rank", "phrase", "distance", "published_phrase", *_ORIGIN, "note")
+    columns = ("query", "layer", "rank", "phrase", "distance", "published_phrase", *ORIGIN, "note")
     return study.table(rows, columns, {"distance": 3})
 
 
-_SHARED = {"share_a_word": "a word", "share_the_label": "the label"}
 _AGREEMENT = (
     "The queries are phrases of two or three words, drawn from dev without those of the commonest "
     "label. Each figure is the share of their nearest training phrases, in percent. "
@@ -120,20 +100,15 @@ _AGREEMENT = (
     without_papers={"text": _AGREEMENT},
 )
 def neighbor_agreement(study: Study) -> DataFrame:
-    if (counts := _analysis(study, "agreement")).empty:
-        return counts
-    layers = dict(list(counts.groupby("layer")))
     rows = []
-    for column, shared in _SHARED.items():
-        tallies = [[own[[column, "neighbors"]].to_numpy(int).T[None]] for own in layers.values()]
-        for (layer, own), found in zip(layers.items(), tallies, strict=True):
-            row = own.iloc[0].to_dict() | {"shared": shared, "queries": len(own), "layer": layer}
-            if found is tallies[0]:
-                row["note"] = ["the other layers are compared with this one"]
-            else:
-                row |= as_cells(contrast((1, -1), [found, tallies[0]]), "over_first_layer")
-            rows.append(row | {"share": accuracy(*found)})
-    columns = ("shared", "layer", "share", "over_first_layer", "low", "high", "queries", *_ORIGIN)
+    for found in agreements(study):
+        row = analysis_rows(study, "agreement").iloc[0].to_dict() | found._asdict()
+        if found.over_first_layer:
+            row |= estimate_cells(found.over_first_layer, "over_first_layer")
+        else:
+            row["note"] = ["the other layers are compared with this one"]
+        rows.append(row)
+    columns = ("shared", "layer", "share", "over_first_layer", "low", "high", "queries", *ORIGIN)
     return study.table(DataFrame(rows, dtype=object), (*columns, "note"))
 
 

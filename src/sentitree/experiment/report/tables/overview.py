@@ -5,7 +5,7 @@ from pandas import DataFrame, concat
 from sentitree.experiment.report.figures import sweeps as figures
 from sentitree.experiment.report.frames import swept_text
 from sentitree.experiment.report.study import Study
-from sentitree.experiment.report.tables.table import table
+from sentitree.experiment.report.tables.spec import table
 
 _SCORES = [f"test_{measure}{end}" for measure in ("root", "binary", "all") for end in ("", "_sd")]
 _SCORES.append("test_phrases")

@@ -4,7 +4,7 @@ import numpy as np
 from pandas import DataFrame, Series, concat
 
 from sentitree.experiment.report.study import Study, divergence_notes
-from sentitree.experiment.report.tables.table import table
+from sentitree.experiment.report.tables.spec import table
 from sentitree.nets.training.class_scores import macro_f1
 
 

@@ -6,7 +6,7 @@ from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, noted, stacked
 from sentitree.experiment.report.figures import drnn, models
 from sentitree.experiment.report.study import Study
-from sentitree.experiment.report.tables.table import table
+from sentitree.experiment.report.tables.spec import table
 
 THE_PAPERS, NOT_THE_PAPERS = "the paper's", "not the paper's"
 NOT_IN_THE_APPENDIX = "not a setting of the appendix"
@@ -15,9 +15,8 @@ _SHOWN = (
     "test_root published_root test_binary published_binary test_all test_phrases dev_root seeds"
 )
 _SCORES = (
-    *("parameters", "seeds", "dev_root", "test_root", "test_root_sd", "published_root"),
-    *("test_binary", "test_binary_sd", "published_binary", "test_all", "test_all_sd"),
-    "test_phrases",
+    "parameters seeds dev_root test_root test_root_sd published_root test_binary "
+    "test_binary_sd published_binary test_all test_all_sd test_phrases"
 )
 
 
@@ -46,6 +45,7 @@ def _table_1a(study: Study, rows: DataFrame) -> DataFrame:
     figure=drnn.accuracy_by_depth,
     in_readme=True,
     is_headline=True,
+    is_the_papers=True,
     paper_layout=_table_1a,
     without_papers={"text": "Each shape is shown at the dropout rate that won on dev."},
 )
@@ -56,11 +56,11 @@ def drnn_depth_width(study: Study) -> DataFrame:
     depth, width = zip(*(map(int, name.split("×")) for name in rows.name), strict=True)
     rows = rows.assign(shape=rows.name, depth=depth, width=width)
     if study.has_published:
-        for control, matched in published.CONTROLS.items():
+        for control, matched in published.MATCHED_SHAPES.items():
             rows = noted(rows, f"our control, with the size of {matched}", rows.name == control)
-        is_known = rows.name.isin([*published.SHAPES, *published.CONTROLS])
+        is_known = rows.name.isin([*published.SHAPES, *published.MATCHED_SHAPES])
         rows = noted(rows, "not a shape of the paper", ~is_known)
-    return study.table(rows, ("shape", "depth", "width", "dropout", *_SCORES, "vectors", "note"))
+    return study.table(rows, f"shape depth width dropout {_SCORES} vectors note")
 
 
 def _by_origin(study: Study, rows: DataFrame) -> DataFrame:
@@ -78,6 +78,7 @@ def _table_1b(study: Study, rows: DataFrame) -> DataFrame:
     figure=models.comparison,
     in_readme=True,
     is_headline=True,
+    is_the_papers=True,
     page_layout=_by_origin,
     paper_layout=_table_1b,
     without_papers={
@@ -92,7 +93,7 @@ def drnn_comparison(study: Study) -> DataFrame:
     """The paper's rows, then ours: more baselines, our best shape on dev, and our recipe."""
     if study.family("drnn", "baseline", "recipe").empty:
         return DataFrame()
-    nets, baselines = study.family("drnn"), study.without_controls(study.family("baseline"))
+    nets, baselines = study.family("drnn"), study.family("baseline")
     best = [*study.best_on_dev("drnn").name, *nets.name][:1]
     papers = [*published.DRNN_BASELINES, published.BEST_SHAPE]
     ours = [*baselines.name, *best, *nets.name[nets.name == published.BEST_SHAPE]]
@@ -105,10 +106,7 @@ def drnn_comparison(study: Study) -> DataFrame:
     rows["origin"] = [THE_PAPERS if name in papers else NOT_THE_PAPERS for name in rows.name]
     rows = noted(rows, "the grid's best shape on dev", is_net & ~rows.name.isin(papers))
     if study.has_published:
-        _, root, binary, _ = published.TUNED_TREE_LSTM
-        glove = f"published on fixed GloVe vectors (tuned: root {root}, binary {binary})"
-        rows = noted(rows, glove, rows.name == "treelstm")
-        rows = noted(rows, "published on tuned GloVe vectors", rows.name.isin(["dan", "bilstm"]))
+        rows = noted(rows, rows.published_note, rows.published_note.fillna("") != "")
         two_class = "the published binary figure is of a separately trained two-class model"
         rows = noted(rows, two_class, ~is_net & rows.published_binary.notna())
 
@@ -118,7 +116,7 @@ def drnn_comparison(study: Study) -> DataFrame:
         why = "one model, the mean of its seeds' probabilities, so no standard deviation"
         together = ensemble_row(study, recipe, why).assign(origin=NOT_THE_PAPERS)
         rows = stacked(rows, own, together)
-    columns = ("model", "origin", *_SCORES, "published_source", "vectors", "note")
+    columns = f"model origin {_SCORES} published_source vectors note"
     return study.table(rows.assign(model=rows.title), columns)
 
 
@@ -157,6 +155,7 @@ def _xu_and_wangs_table_1(study: Study, rows: DataFrame) -> DataFrame:
     figure=models.linear_variants,
     in_readme=True,
     is_headline=True,
+    is_the_papers=True,
     paper_layout=_xu_and_wangs_table_1,
     without_papers={
         "text": "Their settings are chosen on all-node accuracy, which counts every labelled "
@@ -178,10 +177,9 @@ def linear_variants(study: Study) -> DataFrame:
         rows = noted(rows, steps, published.off_the_appendix(rows))
     control = "our control: h1L with a ReLU, which the paper does not run"
     columns = (
-        *("model", *published.SWEPT, "parameters", "seeds", "dev_all"),
-        *("test_all", "test_all_sd", "published_all", "test_phrases"),
-        *("dev_root", "test_root", "test_root_sd", "published_root"),
-        *("published_source", "vectors", "note"),
+        "model width middle step parameters seeds dev_all test_all test_all_sd "
+        "published_all test_phrases dev_root test_root test_root_sd published_root "
+        "published_source vectors note"
     )
     return study.table(noted(rows, control, rows.name == "h1nL").assign(model=rows.title), columns)
 

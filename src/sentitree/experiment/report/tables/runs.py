@@ -6,9 +6,7 @@ from sentitree.experiment.report.cells import Row, noted
 from sentitree.experiment.report.figures import models
 from sentitree.experiment.report.frames import ACCURACIES, SETTINGS, TIMES, swept_text
 from sentitree.experiment.report.study import ONE_SEED, Study, divergence_notes
-from sentitree.experiment.report.tables.table import table
-
-_LISTED = ["grid", "ablation"]  # the parts on the study's own trees and vectors
+from sentitree.experiment.report.tables.spec import table
 
 
 @table(
@@ -20,15 +18,13 @@ _LISTED = ["grid", "ablation"]  # the parts on the study's own trees and vectors
 )
 def phrase_length(study: Study) -> DataFrame:
     """Bigram NB and the mean of the leaves are there too, as they have no trees."""
-    baselines, contextual = study.family("baseline"), study.family("contextual")
     picked = [
         study.best_on_dev("drnn"),
         study.best_on_dev("recipe"),
         study.best_on_dev("linear", "all"),
         study.best_on_dev("baseline"),
-        baselines[baselines.name == "binb"],
-        study.best_on_dev("contextual"),
-        contextual[contextual.name == "mean"],
+        study.best_on_dev("variant"),
+        study.models[study.models.model.isin(["binb", "phrase-mean"])],
     ]
     settings = concat([each[["setting"]] for each in picked]).drop_duplicates()
     runs = settings.merge(study.runs[study.runs.part == "grid"], on="setting")
@@ -74,7 +70,7 @@ def _chosen(study: Study, rows: DataFrame) -> DataFrame:
     page_layout=_chosen,
 )
 def timing(study: Study) -> DataFrame:
-    rows, linear = study.summary[study.summary.part.isin(_LISTED)], study.family("linear")
+    rows, linear = study.settings, study.family("linear")
     rows = rows.assign(name=rows.title, seeds=rows.runs, note=divergence_notes)
     rows = rows.assign(swept=rows.swept.map(swept_text))
     if unit := linear.seconds_to_best_epoch[linear.name == "h1L"].sum():
@@ -82,8 +78,8 @@ def timing(study: Study) -> DataFrame:
     else:
         rows = noted(rows, "no run of h1L to compare with")
     columns = (
-        *("family", "name", "chosen", *SETTINGS, "seeds", "epochs_run", *TIMES, "times_h1L"),
-        *("processor", "device", "swept", "vectors", "note"),
+        f"family name chosen {' '.join(SETTINGS)} seeds epochs_run {' '.join(TIMES)} times_h1L "
+        "processor device swept vectors note"
     )
     return study.table(rows, columns, {"epochs_run": 1} | dict.fromkeys(TIMES, 3))
 
@@ -103,20 +99,17 @@ def _with_conditions(study: Study, rows: DataFrame) -> DataFrame:
     is_folded=True,
 )
 def runs(study: Study) -> DataFrame:
-    # An ablation may be a point of the grid too.
+    # A variant may be a point of the grid too.
     rows = study.runs.drop_duplicates("run")
     rows = rows.assign(name=rows.title, other_settings=rows.settings.map(_other_settings))
     rows = rows.assign(swept=rows.swept.map(swept_text))
     rows = rows.assign(runs=1, diverged=rows.status == "diverged", note=divergence_notes)
-    rows = noted(rows, "ablations are compared on dev alone", rows.part == "ablation")
     columns = (
-        *("run", "family", "name", "chosen", "model", *SETTINGS, "seed", "other_settings"),
-        *("parameters", "status", "epochs_run", "best_epoch", *ACCURACIES),
-        *("swept", "part", "fold", "train_sentences", "vectors", "note"),
+        f"run family name chosen model {' '.join(SETTINGS)} seed other_settings parameters "
+        f"status epochs_run best_epoch {' '.join(ACCURACIES)} swept part fold train_sentences "
+        "vectors note"
     )
-    rows = study.table(rows, columns)
-    rows.loc[rows.family == "ablation", rows.columns.str.startswith("test_")] = None
-    return rows
+    return study.table(rows, columns)
 
 
 def _other_settings(settings: Row) -> str:

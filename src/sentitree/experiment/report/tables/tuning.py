@@ -1,55 +1,16 @@
-"""What was tried on dev: the recipe's ablations, dropout rates, and the linear nets' settings."""
+"""What was tried on dev: dropout rates, and the linear nets' settings."""
 
 from pandas import DataFrame, concat
 
 from sentitree.experiment.report import published
-from sentitree.experiment.report.cells import Row, noted, records, stacked
+from sentitree.experiment.report.cells import Row, records
 from sentitree.experiment.report.figures import drnn, models
-from sentitree.experiment.report.frames import whole_settings
-from sentitree.experiment.report.study import Study, by_setting, with_absent
+from sentitree.experiment.report.study import Study, with_absent
 from sentitree.experiment.report.tables.papers import (
     NOT_IN_THE_APPENDIX,
-    ensemble_row,
     with_accumulators,
 )
-from sentitree.experiment.report.tables.table import table
-
-
-@table(
-    "What our recipe's ingredients add",
-    "Each row changes the recipe and trains one seed, so small differences are noise. Only "
-    "dev is shown, since the recipe is chosen on it.",
-    shown="change dev_root dev_root_difference dev_all dev_all_difference seeds settings",
-    in_readme=True,
-)
-def ablation(study: Study) -> DataFrame:
-    if (recipe := study.family("recipe")[:1]).empty:
-        return DataFrame()
-    dev = ["dev_root", "dev_all"]
-    seeds = study.runs[(study.runs.part == "grid") & study.runs.setting.isin(recipe.setting)]
-    first = noted(by_setting(seeds[:1]), "the recipe itself at its first seed, so no difference")
-
-    changes = study.summary[study.summary.part == "ablation"]
-    at_same_seed = seeds.set_index("seed")[dev].reindex(changes.seed).to_numpy()
-    changes = changes.join((changes[dev] - at_same_seed).add_suffix("_difference"))
-    changes["settings"] = [_changes(recipe.settings.iloc[0], each) for each in changes.settings]
-    unscored = ~changes.seed.isin(seeds.seed[seeds.scored])
-    changes = noted(changes, "the recipe has no score at this seed to compare with", unscored)
-
-    together = ensemble_row(study, recipe, "the difference is from the mean of its seeds")
-    gain = together.reindex(columns=dev).astype(float) - recipe[dev].to_numpy()
-    together = together.join(gain.add_suffix("_difference")).assign(title="ensemble of seeds")
-    rows = stacked(first.drop(columns="settings"), changes, together)
-    columns = (
-        *("change", "settings", "seeds", "dev_root", "dev_root_difference"),
-        *("dev_all", "dev_all_difference", "vectors", "note"),
-    )
-    return study.table(rows.assign(change=rows.title), columns)
-
-
-def _changes(before: Row, after: Row) -> str:
-    before, after = whole_settings(before), whole_settings(after)
-    return " ".join(f"{k}={v}" for k, v in after.items() if k != "seed" and v != before.get(k))
+from sentitree.experiment.report.tables.spec import table
 
 
 def _in_order(rows: DataFrame, names: list[str], settings: list[str]) -> DataFrame:
@@ -70,9 +31,8 @@ def drnn_dropout(study: Study) -> DataFrame:
     rows = rows.drop_duplicates(["name", "dropout"]).sort_index()
     rows = _in_order(rows, study.papers_first(published.SHAPES, rows.name), ["dropout"])
     columns = (
-        *("shape", "depth", "width", "dropout", "chosen", "first_seed_dev_root", "seeds"),
-        *("dev_root", "dev_root_sd", "test_root", "test_root_sd"),
-        *("choosing_seeds", "choosing_dev_root", "vectors", "note"),
+        "shape depth width dropout chosen first_seed_dev_root seeds dev_root dev_root_sd "
+        "test_root test_root_sd choosing_seeds choosing_dev_root vectors note"
     )
     return study.table(rows.assign(shape=rows.name), columns)
 
@@ -97,11 +57,10 @@ def linear_sweeps(study: Study) -> DataFrame:
         rows = DataFrame([_beside_appendix(row, key) for row in records(rows)], dtype=object)
     rows = _in_order(rows, study.papers_first(published.LINEAR_VARIANTS, rows.name), key[1:])
     columns = (
-        *("model", *published.SWEPT, "chosen", "first_seed_dev_all", "seeds"),
-        *("best_epoch", "published_best_epoch", "train_all", "published_train_all"),
-        *("dev_all", "dev_all_sd", "published_dev_all"),
-        *("test_all", "test_all_sd", "published_test_all"),
-        *("choosing_seeds", "choosing_dev_all", "vectors", "note"),
+        "model width middle step chosen first_seed_dev_all seeds best_epoch "
+        "published_best_epoch train_all published_train_all dev_all dev_all_sd "
+        "published_dev_all test_all test_all_sd published_test_all choosing_seeds "
+        "choosing_dev_all vectors note"
     )
     return study.table(rows.assign(model=rows.name), columns)
 

@@ -1,0 +1,1 @@
+"""Differences between models, with their intervals. Tables round them; nothing here does."""

@@ -1,0 +1,51 @@
+# What we claim beyond the papers. docs/guides/study.md explains the keys.
+
+# Exploratory: we tried these after seeing results.
+- claim: Depth helps on words and phrases
+  source: ours, exploratory
+  tests: [4×174 beats 1×366 on all]
+  breakdown: true
+- claim: An extra layer on each word helps one layer
+  source: ours, exploratory
+  tests: [word-layer beats 1×366 on root]
+  about: word_layer_width
+  breakdown: true
+- claim: Four layers beat one with an extra layer on each word
+  source: ours, exploratory
+  tests: [4×174 beats word-layer on root]
+  about: word_layer_width
+  breakdown: true
+  question: Is depth needed?
+- claim: Depth helps on balanced trees too
+  source: ours, exploratory
+  tests: [balanced-deep beats balanced-flat on root]
+  about: depth
+  breakdown: true
+- claim: The sentence's own tree beats a balanced one
+  source: ours, exploratory
+  tests: [4×174 beats balanced-deep on root, 1×366 beats balanced-flat on root]
+  about: model
+- claim: Depth adds to class biases that are fitted on dev
+  source: ours, exploratory
+  tests: [class_biases of 4×174 and 1×366]
+
+- claim: h1L beats its ReLU control
+  source: ours
+  tests: [h1L beats h1nL on all, h1L beats h1nL on root]
+- claim: h1L is as good as RNTN on whole sentences
+  source: ours
+  tests: [h1L is as good as rntn on root]
+  question: Is a linear net enough for whole sentences?
+- claim: The deep net beats our averaging network
+  source: ours
+  tests: [4×174 beats dan on root]
+  breakdown: true
+- claim: The deep net beats our BiLSTM
+  source: ours
+  tests: [4×174 beats bilstm on root]
+  breakdown: true
+  question: Does the tree help?
+- claim: Training to the last epoch beats stopping early
+  source: ours
+  tests: [all-epochs beats 1×50 on root]
+  about: patience
