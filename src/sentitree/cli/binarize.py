@@ -22,14 +22,14 @@ def binarize(
     from sentitree.core.settings.data import DataSettings
     from sentitree.core.store.files import display_name
     from sentitree.core.store.outputs import STANDARD_OUTPUT, open_output, refuse_to_overwrite
-    from sentitree.inputs.trees.brackets import format_tree, read_trees
+    from sentitree.inputs.trees.brackets import format_tree, read_all_trees
     from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
 
     output = output or STANDARD_OUTPUT
     refuse_to_overwrite([file], [output])
     given = {"classes": None if classes is None else classes.split(",")}
     names = validate(DataSettings, given, "the options").classes or SENTIMENT_CLASSES
-    trees = read_trees(file, names, encoding)
+    trees = read_all_trees(file, names, encoding)
     if not any(any(tree.labels) for tree in trees):
         note(
             f"note: no label in {display_name(file)} is one of {', '.join(names)}, so all "

@@ -2,7 +2,7 @@
 
 import sys
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -10,6 +10,12 @@ Item = TypeVar("Item")
 
 def note(message: str) -> None:
     print(message, file=sys.stderr, flush=True)
+
+
+def note_skipped(source: str, lines: Sequence[int], missing: str) -> None:
+    if lines:
+        count = "1 row" if len(lines) == 1 else f"{len(lines):,} rows"
+        note(f"warning: {source}: left out {count} without {missing}, first on line {lines[0]}")
 
 
 def track(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:

@@ -1,11 +1,12 @@
 """Reading and binarizing bracketed trees."""
 
 import gzip
+import json
 
 import numpy as np
 import pytest
 from nltk import Tree as NltkTree
-from support import invoke, random_tree, sentitree
+from support import STORED_MODEL, invoke, random_tree, sentitree
 
 from sentitree.core.errors import InputError
 from sentitree.core.limits import MAX_LINE_CHARACTERS, MAX_TREE_NODES
@@ -69,6 +70,9 @@ def test_binarizing_branches_right_and_keeps_the_top_label(tmp_path, given, expe
         ("(1 New York)\n", "line 1: 'York' has no bracket of its own"),
         ("(1 so (2 bad))\n", "line 1: 'so' has no bracket of its own"),
         ("(1 (2) (2 a))\n", r"line 1: the node \(2\) has no word"),
+        ("(1 () (2 a))\n", r"line 1: the node \(\) has no word"),
+        ("(1 (2 a) ())\n", r"line 1: the node \(\) has no word"),
+        ("(())\n", "line 1: the file holds no trees"),
         ("\n \n", "line 1: the file holds no trees"),
         (gzip.compress(CLEAN.encode(), mtime=0)[:-12], "cannot be read"),
         (gzip.compress(b"a", mtime=0)[:10] + b"\xff" * 50, "cannot be read"),
@@ -150,3 +154,49 @@ def test_the_treebank_has_its_published_counts(sst):
     assert [(bank.label[bank.roots] != 2).sum() for bank in banks] == [6920, 872, 1821]
     assert len({word for bank in banks for word in bank.vocabulary}) == 21_701
     assert len({tuple(b.phrase(node)) for b in banks for node in range(b.nodes)}) == 215_154
+
+
+def with_traces(rng, tree):
+    """nltk's tree, with empty elements among its children, some under phrases of their own."""
+    if isinstance(tree[0], str):
+        return tree
+    children = [with_traces(rng, child) for child in tree]
+    for _ in range(rng.integers(3)):
+        trace = rng.choice(["(-NONE- *T*-1)", "(SBAR (-NONE- 0) (S (-NONE- *)))"])
+        children.insert(rng.integers(len(children) + 1), NltkTree.fromstring(trace))
+    return NltkTree(tree.label(), children)
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_traces_leave_the_tree_as_it_is_without_them(tmp_path, seed):
+    rng = np.random.default_rng(seed)
+    clean = format_tree(random_tree(rng, 8))
+    assert binarized(tmp_path, str(with_traces(rng, NltkTree.fromstring(clean)))) == clean + "\n"
+
+
+@pytest.mark.parametrize("failed", ["(())", "( ( ) )", "()", "(ROOT ())", "( (S (-NONE- *)) )"])
+def test_a_failed_parse_keeps_its_place_in_output_and_is_not_learned(tmp_path, capsys, failed):
+    text = f"(1 (2 a) (1 bore))\n{failed}\n(3 (2 a) (3 joy))\n"
+    assert invoke("binarize", "-", stdin=text).stdout == text.replace(failed, "(())")
+    rows = invoke("predict", STORED_MODEL, "--json", stdin=text).stdout.splitlines()
+    assert [json.loads(row)["label"] is None for row in rows] == [False, True, False]
+    assert binarized(tmp_path, text) == text.replace(failed + "\n", "")
+    assert "1 row without words, first on line 2" in capsys.readouterr().err
+    scored = invoke("evaluate", STORED_MODEL, tmp_path / "trees.txt", "--json")
+    assert json.loads(scored.stdout)["rows"] == 2
+
+
+def test_a_failed_parse_in_a_column_of_trees_has_no_prediction():
+    table = "id,text\n1,(S (DT a) (NN bore))\n2,(())\n"
+    rows = invoke("predict", STORED_MODEL, "--json", stdin=table).stdout.splitlines()
+    assert [json.loads(row)["label"] is None for row in rows] == [False, True]
+
+
+@pytest.mark.parametrize("comments", ["", "# sent_id = 1\n# text = Dogs run\n"])
+@pytest.mark.parametrize(
+    "command", [["binarize"], ["predict", STORED_MODEL], ["evaluate", STORED_MODEL]]
+)
+def test_conllu_is_refused_by_its_name(command, comments):
+    words = "1 Dogs dog NOUN NNS _ 2 nsubj _ _\n2 run run VERB VBP _ 0 root _ _\n\n"
+    with pytest.raises(InputError, match="line 1: this is CoNLL-U"):
+        invoke(*command, "-", stdin=comments + words.replace(" ", "\t"))

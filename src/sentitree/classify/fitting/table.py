@@ -7,9 +7,8 @@ import numpy as np
 
 from sentitree.classify.fitting.checks import check_labels, check_language, check_size
 from sentitree.core.errors import InputError
-from sentitree.core.progress import note
+from sentitree.core.progress import note, note_skipped
 from sentitree.core.settings.fitting import FitSettings
-from sentitree.inputs.rows.labelled import note_skipped
 from sentitree.inputs.rows.rows import Row
 from sentitree.inputs.splitting import (
     Fold,

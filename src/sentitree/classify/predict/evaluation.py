@@ -9,8 +9,7 @@ from sentitree.classify.draw.card import Card
 from sentitree.classify.predict.calibration import with_temperature
 from sentitree.classify.predict.scoring import RowScorer
 from sentitree.core.errors import InputError
-from sentitree.core.progress import track
-from sentitree.inputs.rows.labelled import note_skipped
+from sentitree.core.progress import note_skipped, track
 from sentitree.inputs.rows.rows import Row, batched
 from sentitree.inputs.trees.treebank import NO_LABEL, Floats, Treebank
 from sentitree.nets.training.metrics import Scores, score

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Sequence
 
 from sentitree.inputs.labels import NO_LABEL_MARK
+from sentitree.inputs.trees.brackets import FAILED_PARSE
 
 _NAME = r"[^()\s]++"
 _LEAF = re.compile(rf"\(\s*+({_NAME})\s++{_NAME}\s*+\)", re.ASCII)
@@ -19,6 +20,8 @@ def is_tree(text: str, classes: Collection[str], among_trees: bool = False) -> b
     `(2 stars)`, `((not good))` and `(very (very good))` are remarks. So a tree needs two of these:
     several words, a parent with a label, and labels that are classes or tags such as NP.
     """
+    if among_trees and "".join(text.split()) == FAILED_PARSE:
+        return True
     if leaf := _ONE_WORD.fullmatch(text):
         return leaf[1] == NO_LABEL_MARK or (among_trees and leaf[1] in classes)
     if not (has_only_tree_parts(text) and _LEAF_WITH_PARENT.search(text)):

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sentitree.core.errors import InputError, listing
 from sentitree.core.limits import MAX_CLASSES
-from sentitree.core.progress import note
+from sentitree.core.progress import note, note_skipped
 from sentitree.core.settings.data import FileSettings
 from sentitree.core.store.files import display_name
 from sentitree.inputs.labels import class_names, natural_order
@@ -76,7 +76,8 @@ def _tree_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
             "if its classes have other names, declare them with --classes (data.classes in "
             "params.yaml)"
         )
-    return rows
+    note_skipped(file.source, [row.line for row in rows if not row.tree], "words")
+    return [row for row in rows if row.tree]
 
 
 def _text_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
@@ -97,12 +98,6 @@ def _text_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
             f"{listing(classes)}; correct it, or train on data that has it"
         )
     return kept
-
-
-def note_skipped(source: str, lines: Sequence[int], missing: str) -> None:
-    if lines:
-        count = "1 row" if len(lines) == 1 else f"{len(lines):,} rows"
-        note(f"warning: {source}: left out {count} without {missing}, first on line {lines[0]}")
 
 
 def _classes_of(

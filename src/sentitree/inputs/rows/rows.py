@@ -38,7 +38,7 @@ def with_written_trees(
             raise InputError(f"{row.place}: {str(error).partition(': ')[2]}") from None
         if others:
             raise InputError(f"{row.place}: the text holds {len(others) + 1} trees; give one a row")
-        yield replace(row, tree=tree)
+        yield replace(row, tree=tree) if tree.words else replace(row, text="")
 
 
 def batched(rows: Iterable[Row]) -> Iterator[list[Row]]:

@@ -8,13 +8,16 @@ from pathlib import Path
 
 from sentitree.core.errors import InputError
 from sentitree.core.limits import MAX_TREE_NODES
-from sentitree.core.progress import note
+from sentitree.core.progress import note, note_skipped
 from sentitree.core.store.files import display_name
 from sentitree.inputs.files import read_lines
 from sentitree.inputs.labels import NO_LABEL_MARK, class_names
 from sentitree.inputs.trees.binarize import Binarizer
+from sentitree.inputs.trees.conllu import NOT_READ, is_conllu_line
 from sentitree.inputs.trees.tree import LEAF, SENTIMENT_CLASSES, Tree, escape
 
+FAILED_PARSE = "(())"  # what a parser writes for a sentence that it gave up on
+_TRACE = "-NONE-"  # the tag of Penn's empty elements, such as *T*-1
 _MINUS_ONE = "-1"  # "no label" in Stanford's two-class treebank
 # Only ASCII white space separates: some of the treebank's words hold a no-break space.
 _TOKEN = re.compile(r"[()]|[^()\s]+", re.ASCII)
@@ -25,23 +28,26 @@ _SPACE = re.compile(r"\s", re.ASCII)
 class _OpenNode:
     label: str = ""
     word: str = ""
-    children: list[int] = field(default_factory=list)
+    children: list[int | None] = field(default_factory=list)  # None is one without words
 
 
 def parse_trees(
     lines: Iterable[str], source: str, blanks: Collection[str] = (NO_LABEL_MARK,)
 ) -> Iterator[Tree]:
-    """Binarized trees, with their labels as written. A tree may span lines, or share one."""
+    """Binarized trees, with their labels as written. A tree may span lines, or share one.
+
+    Traces are left out. A failed parse gives a tree without words.
+    """
     stack: list[_OpenNode] = []
     builder, start, nodes = Binarizer(), 0, 0
-    unindented, warned = 0, False
+    unindented, warned, has_failed = 0, False, False
     for number, line in enumerate(lines, 1):
         if stack and line.startswith("("):
             unindented = number
         for token in _TOKEN.findall(line):
             if token == "(":
                 if not stack:
-                    builder, start, nodes = Binarizer(), number, 0
+                    builder, start, nodes, has_failed = Binarizer(), number, 0, False
                 elif stack[-1].word:
                     raise InputError.at(source, number, _bare_word(stack[-1].word))
                 nodes += 1
@@ -51,16 +57,16 @@ def parse_trees(
                 stack.append(_OpenNode())
             elif not stack:
                 if not token.isspace():
-                    raise InputError.at(source, number, _outside(token))
+                    raise InputError.at(source, number, _outside(token, line))
             elif token == ")":
                 node = stack.pop()
-                label = None if node.label in blanks else node.label
-                if node.word:
-                    index = builder.leaf(node.word, label)
-                elif not node.children:
-                    raise InputError.at(source, number, f"the node ({node.label:.40}) has no word")
-                else:  # Penn's outer bracket has no name
-                    index = builder.parent(node.children, label or None)
+                if not (node.word or node.children):
+                    if node.label:
+                        raise InputError.at(source, number, _no_word(node.label))
+                    has_failed = True
+                index = _close(node, builder, blanks)
+                if has_failed and builder.words:
+                    raise InputError.at(source, number, _no_word(""))
                 if stack:
                     stack[-1].children.append(index)
                     continue
@@ -79,11 +85,27 @@ def parse_trees(
         raise InputError.at(source, start, f"the tree ends with {count} still open")
 
 
+def _close(node: _OpenNode, builder: Binarizer, blanks: Collection[str]) -> int | None:
+    """The node's place in the tree, or None where it has no words."""
+    label = None if node.label in blanks else node.label
+    if node.word:
+        return None if node.label == _TRACE else builder.leaf(node.word, label)
+    children = [child for child in node.children if child is not None]
+    # Penn's outer bracket has no name.
+    return builder.parent(children, label or None) if children else None
+
+
+def _no_word(label: str) -> str:
+    return f"the node ({label:.40}) has no word"
+
+
 def _bare_word(word: str) -> str:
     return f"{word[:40]!r} has no bracket of its own; write each word as (label word)"
 
 
-def _outside(token: str) -> str:
+def _outside(token: str, line: str) -> str:
+    if is_conllu_line(line):
+        return NOT_READ
     if token == ")":
         return "a closing bracket has no opening one"
     return f"{token[:40]!r} stands outside any tree; a tree looks like (3 (2 a) (4 delight))"
@@ -145,17 +167,26 @@ def check_labels(trees: Iterable[Tree], classes: Sequence[str], source: str) -> 
 def read_trees(
     path: Path, classes: Sequence[str] | None = SENTIMENT_CLASSES, encoding: str = "utf-8"
 ) -> list[Tree]:
-    """All trees of a file. With `classes` None, labels stay as written."""
+    """The trees of a file that have words. With `classes` None, labels stay as written."""
+    trees = read_all_trees(path, classes, encoding)
+    note_skipped(display_name(path), [tree.line for tree in trees if not tree.words], "words")
+    return [tree for tree in trees if tree.words]
+
+
+def read_all_trees(path: Path, classes: Sequence[str] | None, encoding: str) -> list[Tree]:
+    """With those of failed parses."""
     source, lines = display_name(path), read_lines(path, encoding)
     trees = list(
         parse_trees(lines, source) if classes is None else labelled_trees(lines, source, classes)
     )
-    if not trees:
+    if not any(tree.words for tree in trees):
         raise InputError.at(source, 1, "the file holds no trees")
     return trees
 
 
 def format_tree(tree: Tree) -> str:
+    if not tree.words:
+        return FAILED_PARSE
     words = iter(tree.words)
     pieces: list[str] = []
     pending: list[int | str] = [len(tree.left) - 1]

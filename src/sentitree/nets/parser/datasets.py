@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from sentitree.core.errors import InputError
-from sentitree.core.progress import track
+from sentitree.core.progress import note_skipped, track
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.store.files import display_name
-from sentitree.inputs.rows.labelled import note_skipped, read_labelled_rows, read_training_rows
+from sentitree.inputs.rows.labelled import read_labelled_rows, read_training_rows
 from sentitree.inputs.rows.rows import Row, batched
 from sentitree.inputs.trees.splits import save_splits
 from sentitree.inputs.trees.tree import Tree

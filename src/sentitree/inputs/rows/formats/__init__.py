@@ -9,11 +9,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
+from sentitree.core.errors import InputError
 from sentitree.core.settings.data import FileSettings
 from sentitree.inputs.rows.bracketed import are_trees, has_only_tree_parts, mostly_tree_parts
 from sentitree.inputs.rows.formats import delimited, frames, json_rows, lines
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import Table
+from sentitree.inputs.trees.conllu import NOT_READ, is_conllu
 
 
 class Format(NamedTuple):
@@ -49,6 +51,8 @@ def format_of(source: Source) -> str:
     if named and not FORMATS[named].is_text:
         return named
     head, labelled = source.head, source.labelled
+    if is_conllu(head) and not source.settings.no_header:
+        raise InputError.at(source.name, 1, NOT_READ)
     if labelled:
         has_trees = bool(mostly_tree_parts(head))
     else:

@@ -59,7 +59,10 @@ def read_trees(source: Source) -> Table:
         trees = labelled_trees(source.lines, source.name, source.classes)
     else:
         trees = parse_trees(source.lines, source.name)
-    records = (Record(tree.line, [unescape(" ".join(tree.words))], tree=tree) for tree in trees)
+    records = (
+        Record(tree.line, [unescape(" ".join(tree.words))], tree=tree if tree.words else None)
+        for tree in trees
+    )
     return Table("trees", ["text"], records, is_fixed=True)
 
 
