@@ -12,7 +12,7 @@ from typing import NamedTuple
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import FileSettings
 from sentitree.inputs.rows.bracketed import are_trees, has_only_tree_parts, mostly_tree_parts
-from sentitree.inputs.rows.formats import delimited, frames, json_rows, lines
+from sentitree.inputs.rows.formats import delimited, json_rows, lines, parquet, workbook
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import Table
 from sentitree.inputs.trees.conllu import NOT_READ, is_conllu
@@ -28,8 +28,8 @@ FORMATS = {
     "lines": Format(lines.read_plain_lines),
     "table": Format(delimited.read_table, (".csv", ".tsv", ".tab")),
     "unquoted-tsv": Format(delimited.read_unquoted_tsv),
-    "xlsx": Format(frames.read_xlsx, (".xlsx", ".xlsm"), is_text=False),
-    "parquet": Format(frames.read_parquet, (".parquet", ".pq"), is_text=False),
+    "xlsx": Format(workbook.read_xlsx, (".xlsx", ".xlsm"), is_text=False),
+    "parquet": Format(parquet.read_parquet, (".parquet", ".pq"), is_text=False),
     "jsonl": Format(json_rows.read_json, (".jsonl", ".ndjson", ".json")),
     "fasttext": Format(lines.read_fasttext),
     "label-first": Format(lines.read_label_first),
