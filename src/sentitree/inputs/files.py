@@ -16,6 +16,8 @@ from sentitree.core.limits import MAX_LINE_CHARACTERS, MAX_UNPACKED_BYTES
 from sentitree.core.store.files import COMPRESSED, STANDARD_INPUT, display_name
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
+# A NUL byte may be in a cell. UTF-16 has one beside each letter, and other files long runs.
+_NOT_TEXT = re.compile(r"^[^\0]?\0{1,3}[^\0]\0|\0{16}")
 _WORKBOOK = "xl/workbook.xml"
 _ZIP = b"PK\x03\x04"
 _NOT_CONTENT = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
@@ -34,11 +36,11 @@ def read_lines(
                 if len(line) > longest:
                     cause = f"the line is longer than {longest:,} characters"
                     raise InputError.at(name, number, cause)
-                if "\0" in line:
+                if "\0" in line and (_NOT_TEXT.search(line) or _UNDECODED.search(line)):
                     cause = (
-                        f"this is not {encoding.upper()} text, as it holds a NUL byte. If the file "
+                        f"this is not {encoding.upper()} text, as it holds NUL bytes. If the file "
                         "is UTF-16, give --encoding utf-16; if it is Excel's or Parquet, give "
-                        "--format xlsx or --format parquet; else remove the byte"
+                        "--format xlsx or --format parquet; else remove them"
                     )
                     raise InputError.at(name, number, cause)
                 if _UNDECODED.search(line):

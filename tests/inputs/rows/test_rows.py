@@ -136,7 +136,11 @@ def test_a_column_is_named_where_several_can_hold_text(texts):
             "'q48'; name it",
         ),
         ("id," + ",".join(f"q{n}" for n in range(69)) + "\n1" + ",a" * 69, "a.csv", "and 10 more"),
-        ("text\nHot\0tea\n", "a.csv", "line 2: .*NUL byte"),
+        ("text\nHot tea\n" + "\0" * 512, "a.csv", "line 3: .*NUL bytes"),
+        ("text\nHot tea\n".encode("utf-16-le"), "a.csv", "line 1: .*--encoding utf-16"),
+        ("\ntext\nHot tea\n".encode("utf-16-be"), "a.csv", "line 2: .*--encoding utf-16"),
+        (b"text\n" + "Hot tea\n".encode("utf-16-le"), "a.csv", "line 2: .*--encoding utf-16"),
+        ("id,said,comment\n1,Hot tea,\n", "a.csv", "'comment' is blank.*'said'.*--column"),
         ("text\nHot tea\n".encode("utf-16"), "a.csv", "line 1: .*--encoding utf-16"),
     ],
     ids=lambda value: value[:30] if isinstance(value, str) else "",
@@ -248,4 +252,4 @@ def test_text_formats_are_read_without_pandas(texts, monkeypatch):
     monkeypatch.setitem(sys.modules, "pandas", None)
     assert texts(CLEAN, "a.csv") == texts(json.dumps(TEXTS), "a.json") == TEXTS
     with pytest.raises(ModuleNotFoundError, match="pandas"):  # which the command line explains
-        texts(CLEAN, "a.xlsx")
+        texts(CLEAN, "a.parquet")

@@ -1,5 +1,6 @@
 """Workbooks, and tables that were joined, as people save them."""
 
+import random
 import re
 import zipfile
 from datetime import date, datetime
@@ -7,6 +8,7 @@ from datetime import date, datetime
 import openpyxl
 import pandas as pd
 import pytest
+from openpyxl.xml.constants import SHEET_MAIN_NS
 
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import FileSettings
@@ -120,3 +122,109 @@ def test_bytes_in_parquet_are_text_only_if_they_are_utf_8(tmp_path):
     pd.DataFrame({"text": [b"tea", "café".encode("latin-1")]}).to_parquet(tmp_path / "a.parquet")
     with pytest.raises(InputError, match="row 2: 'text' holds bytes that are not UTF-8"):
         texts(tmp_path / "a.parquet")
+
+
+def edited(path, edit):
+    """A copy of a workbook, with `edit` applied to the XML of each part."""
+    with zipfile.ZipFile(path) as old, zipfile.ZipFile(path.with_stem("b"), "w") as new:
+        for name in old.namelist():
+            new.writestr(name, edit(old.read(name).decode()))
+    return path.with_stem("b")
+
+
+def with_shared_string(path, text):
+    """As Excel saves text: once, in a table. It takes the place of each cell that says SHARED."""
+    kind = "application/vnd.openxmlformats-officedocument.spreadsheetml.sharedStrings+xml"
+    part = f'<Override PartName="/xl/strings.xml" ContentType="{kind}"/></Types>'
+    inline, shared = 't="inlineStr"><is><t>SHARED</t></is>', 't="s"><v>0</v>'
+    path = edited(path, lambda xml: xml.replace("</Types>", part).replace(inline, shared))
+    with zipfile.ZipFile(path, "a") as archive:
+        table = f'<sst xmlns="{SHEET_MAIN_NS}"><si><t>{text}</t></si></sst>'
+        archive.writestr("xl/strings.xml", table)
+    return path
+
+
+@pytest.mark.parametrize(
+    ("saved", "text"),
+    [
+        ("img_x005F_x1920_y1080", "img_x1920_y1080"),
+        ("img_x1920_y1080", "img_x1920_y1080"),
+        ("a_x000D_b", "a\rb"),
+        ("a_x005F_x000D_b", "a_x000D_b"),
+        ("box005F_1", "box005F_1"),
+    ],
+)
+def test_text_is_unescaped_once(workbook, saved, text):
+    path = with_shared_string(workbook(data=[["text"], ["SHARED"], [saved]]), saved)
+    assert texts(path) == [text, text]
+
+
+def test_the_limit_counts_a_shared_text_each_time(workbook, monkeypatch):
+    path = with_shared_string(workbook(data=[["text"], *[["SHARED"]] * 50]), "tea " * 1000)
+    assert len(texts(path)) == 50
+    monkeypatch.setattr("sentitree.inputs.rows.formats.binary.MAX_UNPACKED_BYTES", 100_000)
+    with pytest.raises(InputError, match="unpacks to more than the limit of 100,000 bytes"):
+        texts(path)
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_merged_label_is_that_of_each_of_its_rows(tmp_path, seed):
+    rng, book, labels = random.Random(seed), openpyxl.Workbook(), []
+    sheet = book.active
+    sheet.append(["Our survey"])
+    sheet.merge_cells("A1:B2")
+    sheet["A3"], sheet["B3"] = HEADER
+    for _ in range(12):
+        first, size, label = len(labels) + 4, rng.randint(1, 4), rng.choice(["bad", "good", ""])
+        for line in range(first, first + size):
+            sheet[f"A{line}"] = f"Meal {line}"
+        sheet[f"B{first}"] = label
+        sheet.merge_cells(f"B{first}:B{first + size - 1}")
+        labels += [label] * size
+    book.save(tmp_path / "a.xlsx")
+    rows = RowFile(tmp_path / "a.xlsx", FileSettings(), (), labelled=True)
+    assert [row.label for row in rows] == labels
+
+
+def test_a_merged_range_adds_no_rows(workbook):
+    merged = '</sheetData><mergeCells><mergeCell ref="B5:XFD1048576"/></mergeCells>'
+    path = edited(workbook(data=[HEADER, *ROWS]), lambda xml: xml.replace("</sheetData>", merged))
+    assert texts(path) == TEXTS
+
+
+def test_ids_and_labels_keep_their_number_formats(workbook):
+    path = workbook(data=[["id", *HEADER], [123, TEXTS[0], 1.1], [4, TEXTS[1], 1.1]])
+    book = openpyxl.load_workbook(path)
+    for cell, code in {"A2": "00000", "A3": "00000", "C3": "0.00"}.items():
+        book["data"][cell].number_format = code
+    book.save(path)
+    rows, classes = read_training_rows(path, FileSettings(), None)
+    assert [row.id for row in rows] == ["00123", "00004"] and classes == ("1.1", "1.10")
+
+
+@pytest.mark.parametrize("cell", ["XFD1048576", "A1048576", "XFD3"])
+def test_a_far_cell_is_ignored_if_blank_and_else_refused_by_its_name(tmp_path, cell):
+    book, path = openpyxl.Workbook(), tmp_path / "a.xlsx"
+    for row in [HEADER, *ROWS]:
+        book.active.append(row)
+    book.create_sheet("notes")[cell] = "x"
+    book.active[cell] = " "
+    book.save(path)
+    assert texts(path) == TEXTS
+    book.active[cell] = "x"
+    book.save(path)
+    with pytest.raises(InputError, match=rf"sheet 'Sheet': the cell {cell} \('x'\).*delete it"):
+        texts(path)
+
+
+def test_labels_that_are_formulas_without_values_are_refused_as_such(workbook):
+    path = workbook(data=[HEADER, *([text, "=C1"] for text in TEXTS)])
+    assert texts(path) == TEXTS
+    with pytest.raises(InputError, match="line 2: the cell is a formula with no saved value"):
+        read_training_rows(path, FileSettings(), None)
+
+
+def test_strict_open_xml_is_refused_by_its_name(workbook):
+    usual, strict = "schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/office"
+    with pytest.raises(InputError, match=r"Strict Open XML.*save it as"):
+        texts(edited(workbook(data=[HEADER, *ROWS]), lambda xml: xml.replace(usual, strict)))

@@ -8,11 +8,11 @@ import regex
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.inputs.labels import as_number
+from sentitree.inputs.rows.label_cells import refuse_measurements
 from sentitree.inputs.rows.rows import Row
 
 FEWEST_TEXTS = 10
 FEWEST_OF_A_CLASS = 3
-_MOST_STEPS_OF_A_SCALE = 21  # 0 to 10 in halves
 _TEXTS_SAMPLED, _CHARACTERS_SAMPLED = 2_000, 1_000
 _WORD = regex.compile(r"(?<![@#/.\w'’])\p{L}+")
 _LATIN = regex.compile(r"\p{Latin}")
@@ -39,15 +39,7 @@ def check_labels(labels: Sequence[str], source: str) -> None:
             f"{source}: {len(labels):,} rows have {len(counts):,} different labels, so the column "
             f"holds ids or the like, not classes; {way_out}"
         )
-    # Whole numbers that count from 0 or 1, with few gaps, are the numbers of classes.
-    is_numbering = is_numeric and min(numbers) >= 0 and max(numbers) <= 1.1 * len(numbers)
-    is_scale = len(counts) <= min(_MOST_STEPS_OF_A_SCALE, max(len(labels) / 2, FEWEST_TEXTS / 2))
-    if is_numeric and not is_scale and (has_fractions or not is_numbering):
-        raise InputError(
-            f"{source}: the labels are {len(counts):,} different numbers from {min(numbers):g} to "
-            f"{max(numbers):g}, which looks like a measurement; round them into a few classes, "
-            f"put a letter before each if they are classes, or {way_out}"
-        )
+    refuse_measurements(labels, source)
 
 
 def check_size(texts_by_class: Sequence[int], source: str) -> None:

@@ -28,6 +28,7 @@ from sentitree.core.settings.base import validate
 from sentitree.core.settings.fitting import FitSettings
 from sentitree.core.store.folders import refuse_foreign_files, reserved
 from sentitree.inputs.labels import class_names
+from sentitree.inputs.rows.label_cells import refuse_joined_labels
 from sentitree.nets.training.stored import KIND
 
 
@@ -82,6 +83,7 @@ class Classifier(ClassifierMixin, BaseEstimator):
             replace(row, label=name, line=line, tree=row.tree if name else None)
             for line, (row, name) in enumerate(zip(rows_of(texts, names), named, strict=True), 1)
         ]
+        refuse_joined_labels(rows)
         model = _ModelFolder()
         fit_table(split_table("the data", rows, [], names, settings), settings, model.path)
         counts = Counter(filter(None, named))
@@ -176,4 +178,7 @@ def _texts(X: Any) -> list[str]:
 def _labels(y: Any) -> list[Any]:
     """With None for a missing value of any type."""
     labels = column_or_1d(np.asarray(y, dtype=object), warn=True)
+    for index, label in enumerate(labels):
+        if isinstance(label, list | tuple | set | dict | np.ndarray):
+            raise ValueError(f"y[{index}] is {label!r:.40}; give each row one label, by itself")
     return [None if pd.isna(label) else label for label in labels]

@@ -14,7 +14,10 @@ from sentitree.inputs.rows.tables import Kind, kind_of
 _TEXTS = ("sentence", "review", "phrase", "comment", "tweet", "body", "content")
 # The first of each is the plain name, which wins over the others.
 TEXT_NAMES = ("text", *_TEXTS, *(f"{name} text" for name in _TEXTS))
-LABEL_NAMES = ("label", "sentiment", "class", "category", "polarity", "target", "rating", "stars")
+_LABELS = ("sentiment", "class", "category", "polarity", "target", "rating", "stars", "cats")
+LABEL_NAMES = ("label", *_LABELS)
+_WORDS_OF_PROSE = 3
+_LEAST_SHARE_OF_PROSE = 0.25  # in sentence pairs, each premise comes three times
 
 _OPTIONS = {
     "text": "--column (data.text_column in params.yaml)",
@@ -44,7 +47,26 @@ class Columns:
                 f"{self.place}: the text's column, {self.names[index][:40]!r}, holds numbers; name "
                 f"the right one, among {listing(self.names)}, with {_OPTIONS['text']}"
             )
+        filled = [at for at in possible if at not in taken and self.kinds[at]]
+        if filled and not self.kinds[index]:
+            raise InputError(
+                f"{self.place}: the column {self.names[index][:40]!r} is blank in the first "
+                f"{len(self.sample):,} rows; name the column of text, such as "
+                f"{listing([self.names[at] for at in filled], 5)}, with {_OPTIONS['text']}"
+            )
         return index
+
+    def prose(self) -> list[int]:
+        """The columns in which many of the filled cells have several words, and differ."""
+
+        def is_prose(cells: list[str]) -> bool:
+            filled = [cell for cell in cells if kind_of(cell) != "missing"]
+            texts = {cell for cell in filled if kind_of(cell) == "words" and cell[0] not in "[{"}
+            long = sum(len(text.split()) >= _WORDS_OF_PROSE for text in texts)
+            return long > _LEAST_SHARE_OF_PROSE * len(filled)
+
+        others = set(range(len(self.names))) - set(self.matching(LABEL_NAMES))
+        return [at for at in sorted(others) if is_prose(self.values(at))]
 
     def label(self, wanted: str | None, text: int) -> int:
         if wanted is not None:

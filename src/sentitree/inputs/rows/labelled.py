@@ -11,6 +11,7 @@ from sentitree.core.progress import note, note_skipped
 from sentitree.core.settings.data import FileSettings
 from sentitree.core.store.files import display_name
 from sentitree.inputs.labels import class_names, natural_order
+from sentitree.inputs.rows.label_cells import refuse_joined_labels, refuse_measurements
 from sentitree.inputs.rows.reader import RowFile
 from sentitree.inputs.rows.rows import Row
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES, has_labels
@@ -34,6 +35,9 @@ def read_training_rows(
             )
         return rows, classes
     rows = _text_rows(file, declared or ())
+    if not declared:
+        refuse_measurements([row.label for row in rows], file.source)
+        refuse_joined_labels(rows)
     return rows, _classes_of(rows, file.source, declared)
 
 
@@ -86,8 +90,11 @@ def _text_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
     names = class_names((row.label for row in rows), classes)
     labelled = [replace(row, label=name) for row, name in zip(rows, names, strict=True) if name]
     kept = [row for row in labelled if row.text.strip()]
+    if not labelled:
+        cause = "the file holds no labels; if another column has them, name it with --label-column"
+        raise InputError(f"{rows[0].place}: {cause}")
     if not kept:
-        raise InputError(f"{rows[0].place}: the file holds no {'text' if labelled else 'labels'}")
+        raise InputError(f"{rows[0].place}: the file holds no text")
     unlabelled = [row.line for row, name in zip(rows, names, strict=True) if not name]
     note_skipped(file.source, unlabelled, "a label")
     note_skipped(file.source, [row.line for row in labelled if not row.text.strip()], "text")

@@ -9,6 +9,7 @@ from sentitree.core.progress import note
 from sentitree.core.settings.data import FileSettings
 from sentitree.inputs.rows.columns import Columns, is_position
 from sentitree.inputs.rows.formats import FORMATS, format_of
+from sentitree.inputs.rows.label_cells import single_label
 from sentitree.inputs.rows.rows import Row, batched, with_written_trees
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record
@@ -44,6 +45,8 @@ class RowFile:
             self._description += f", column {_quoted(table.names[text])}"
             if label is not None:
                 self._description += f", labels in {_quoted(table.names[label])}"
+            if unread := [at for at in columns.prose() if at not in (text, label)]:
+                self._note_unread(text, unread)
         self._rows: Iterable[Row] = (self._row(record, text, label, id_at) for record in records)
         if self.format != "trees" and settings.format != "lines":
             self._rows = with_written_trees(self._rows, classes, texts)
@@ -57,7 +60,7 @@ class RowFile:
         if not count:
             content = "trees" if self.format == "trees" else "text"
             raise InputError.at(self.source, 1, f"the file holds no {content}")
-        note(f"{self.source}: {self._description}, {count:,} row{'s' * (count > 1)}")
+        note(f"{self.source}: {self._description}, {count:,} {'row' if count == 1 else 'rows'}")
 
     def batches(self) -> Iterator[list[Row]]:
         """Of bounded size. A line that is typed at a terminal is one, to be answered at once."""
@@ -65,12 +68,24 @@ class RowFile:
 
     def _row(self, record: Record, text: int, label: int | None, id_at: int | None) -> Row:
         cells, place = record.cells, self._place(record.line)
-        written = "" if label is None else " ".join(cells[label].split())
-        for at in [text, label] if label is not None and written else [text]:
-            if at in record.faults:
-                raise InputError(f"{place}: {record.faults[at]}")
+        if fault := record.faults.get(text) or record.text_faults.get(text):
+            raise InputError(f"{place}: {fault}")
+        written = ""
+        if label is not None:
+            if label in record.faults:
+                raise InputError(f"{place}: {record.faults[label]}")
+            written = " ".join(cells[label].split())
+            if written not in self._source.classes:
+                written = single_label(written, place)
         row_id = None if id_at is None else cells[id_at]
         return Row(place, cells[text], cells, record.tree, record.line, row_id, written)
+
+    def _note_unread(self, text: int, unread: Sequence[int]) -> None:
+        names = [_quoted(self.header[at] or str(at + 1)) for at in (text, *unread[:5])]
+        note(
+            f"note: {self.source}: the text in {', '.join(names[1:])} is not read, only that in "
+            f"{names[0]}; a model reads one column, so join them in one if it needs both"
+        )
 
     def _refuse_columns(self) -> None:
         """In training, --column may be meant for another of the command's files."""

@@ -20,7 +20,8 @@ class Record:
     line: int  # on which it starts
     cells: list[str]
     written: str = ""  # in a CSV file, its lines
-    faults: Mapping[int, str] = field(default_factory=dict)  # why a cell is no text
+    faults: Mapping[int, str] = field(default_factory=dict)  # why a cell cannot be read
+    text_faults: Mapping[int, str] = field(default_factory=dict)  # why one can only be a label
     tree: Tree | None = None
 
 

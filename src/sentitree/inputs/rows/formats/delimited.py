@@ -13,7 +13,7 @@ from sentitree.inputs.rows.headers import NO_HEADER, Header, find_header, table_
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record, Table, kind_of
 
-_ONE_COLUMN = "\0"  # as a separator: no text file holds it
+_ONE_COLUMN = "\udc80"  # as a separator: `read_lines` lets no line hold it
 _UNQUOTED = "If the file's quotes are all part of its text, give --format unquoted-tsv"
 
 

@@ -1,10 +1,11 @@
-"""JSON Lines and JSON arrays: an object is a row, and its keys are the columns."""
+"""JSON Lines and JSON arrays, in which an object is a row, and pandas' object of columns."""
 
 import json
 from collections.abc import Iterator
 from typing import Any
 
 from sentitree.core.errors import InputError
+from sentitree.inputs.rows.columns import TEXT_NAMES, Columns
 from sentitree.inputs.rows.formats.objects import table_of_objects
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import Table
@@ -19,7 +20,34 @@ def is_object(line: str) -> bool:
 def read_json(source: Source) -> Table:
     if source.head and source.head[0].lstrip().startswith("["):
         return table_of_objects("JSON array", _items(source), source, "row")
+    if nested := _object_of_objects(source):
+        return table_of_objects("JSON object", enumerate(_rows(nested, source), 1), source, "row")
     return table_of_objects("JSON Lines", _lines(source), source, "line")
+
+
+def _object_of_objects(source: Source) -> dict[str, dict[str, Any]] | None:
+    """The whole file, if it is one."""
+    is_indented = bool(source.head) and source.head[0].strip() == "{"
+    whole = _parsed("".join(source.peek())) if is_indented or len(source.head) == 1 else None
+    is_nested = isinstance(whole, dict) and all(isinstance(own, dict) for own in whole.values())
+    return whole if is_nested else None
+
+
+def _rows(nested: dict[str, dict[str, Any]], source: Source) -> Iterator[dict[str, Any]]:
+    """The outer keys are the columns, unless only the inner ones can be."""
+    inner = list(dict.fromkeys(key for own in nested.values() for key in own))
+    wanted = [*TEXT_NAMES, source.settings.text_column or "text"]
+
+    def rank(keys: list[str]) -> tuple[bool, bool]:
+        return bool(Columns(keys, ()).matching(wanted)), not all(map(str.isdecimal, keys))
+
+    if rank(inner) > rank(list(nested)):
+        rows = nested
+    else:
+        rows = {key: {name: own.get(key) for name, own in nested.items()} for key in inner}
+    has_own_index = list(rows) != list(map(str, range(len(rows))))
+    for key, row in rows.items():
+        yield {"": key} | row if has_own_index else row  # without a name, as in pandas' CSV
 
 
 def _lines(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:

@@ -33,8 +33,7 @@ def table_of_objects(
                 if not warned:
                     warned = True
                     note(f"warning: {place}: ignoring the new key {new[0][:40]!r}")
-            faults = {at: fault for at, key in enumerate(names) if (fault := _fault(values, key))}
-            yield Record(number, [as_cell(values.get(key)) for key in names], faults=faults)
+            yield _record(number, values, names)
 
     return Table(description, names, records(), sample[0][0], unit)
 
@@ -62,11 +61,14 @@ def as_cell(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _fault(values: dict[str, Any], key: str) -> str | None:
-    if key not in values:
-        return f"the object has no key {key!r}; write null for a row without text"
-    if isinstance(values[key], list | dict):
-        return f"{key!r} holds a list or an object; it should be a single value"
-    if isinstance(values[key], bytes) and as_cell(values[key]).encode() != values[key]:
-        return f"{key!r} holds bytes that are not UTF-8 text; store it as a string"
-    return None
+def _record(number: int, values: dict[str, Any], names: list[str]) -> Record:
+    cells = [as_cell(values.get(key)) for key in names]
+    faults, text_faults = {}, {}
+    for at, key in enumerate(names):
+        if key not in values:
+            text_faults[at] = f"the object has no key {key!r}; write null for a row without text"
+        elif isinstance(values[key], list | dict):
+            text_faults[at] = f"{key!r} holds a list or an object; it should be a single value"
+        elif isinstance(values[key], bytes) and cells[at].encode() != values[key]:
+            faults[at] = f"{key!r} holds bytes that are not UTF-8 text; store it as a string"
+    return Record(number, cells, faults=faults, text_faults=text_faults)
