@@ -7,7 +7,7 @@ from contextlib import chdir
 
 import pytest
 import torch
-from support import STORED_MODEL, invoke
+from support import invoke
 
 from sentitree.core.errors import InputError
 from sentitree.inputs.trees.demo import write_demo_corpus
@@ -121,5 +121,7 @@ def test_the_binary_task_trains_and_evaluates_on_the_sentences_that_are_not_neut
     lines = (corpus / "test.txt").read_text().splitlines()
     assert found["rows"] == sum(not line.startswith("(2") for line in lines) < len(lines)
     assert scores["test"].items() <= found.items()
-    with pytest.raises(InputError, match="a model that was trained with it"):
-        invoke(asked[0], STORED_MODEL, *asked[2:])
+    (tmp_path / "a.csv").write_text("text,label\n(2 (2 a) (2 bore)),0\n(2 (2 a) (2 joy)),1\n")
+    with pytest.raises(InputError, match=r"line 2: the label '0' is not.*give --task binary"):
+        invoke(*asked[:2], tmp_path / "a.csv")
+    assert json.loads(invoke(*asked[:2], tmp_path / "a.csv", *asked[3:]).stdout)["rows"] == 2

@@ -1,7 +1,7 @@
 """`sentitree evaluate`."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -12,7 +12,6 @@ from sentitree.cli.options import (
     NoHeader,
     ParserFolder,
     Plugins,
-    Task,
     TextColumn,
     file_settings,
 )
@@ -24,7 +23,10 @@ def evaluate(
     file: Annotated[Path, typer.Argument(help="Trees, or rows of text and label.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     html: Annotated[Path | None, typer.Option(help="Write the scores as a page.")] = None,
-    task: Task = "fine",
+    task: Annotated[
+        Literal["fine", "binary"] | None,
+        typer.Option(help="binary scores negative against positive; fine, the model's classes."),
+    ] = None,
     file_format: Format = None,
     no_header: NoHeader = False,
     text_column: TextColumn = None,
@@ -41,7 +43,7 @@ def evaluate(
     from sentitree.cli.printing import print_text
     from sentitree.core.store.files import display_name
     from sentitree.core.store.outputs import is_standard_output, open_output, refuse_to_overwrite
-    from sentitree.inputs.rows.labelled import read_labelled_rows, read_two_class_rows
+    from sentitree.inputs.rows.tasks import model_sides, read_rows_to_score, read_two_class_rows
 
     if html and is_standard_output(html):
         raise InputError("standard output takes the scores; give --html the name of a file")
@@ -49,11 +51,11 @@ def evaluate(
     scorer, source = RowScorer(model, parser, plugins or ()), display_name(file)
     settings = file_settings(file_format, no_header, text_column, label_column, encoding)
     if task == "binary":
-        rows = read_two_class_rows(file, settings, scorer.classes)
+        sides, rows = model_sides(scorer.classes), read_two_class_rows(file, settings)
     else:
-        rows = read_labelled_rows(file, settings, scorer.classes)
+        sides, rows = None, read_rows_to_score(file, settings, scorer.classes, task is not None)
     title = f"{model.resolve().name} on {display_name(Path(file.name))}"
-    scores, card = evaluate_rows(scorer, rows, source, title)
+    scores, card = evaluate_rows(scorer, rows, source, title, sides)
     if html:
         if card is None:
             raise InputError(f"{source}: no root has a label, so there is nothing for --html")
@@ -62,7 +64,10 @@ def evaluate(
     if as_json:
         print(json.dumps({**scores, **(card.scores if card else {})}))
         return
-    for name, value in scores.items():
-        print(f"{name:<7}{'does not apply' if value is None else f'{value:.2f}'}")
-    if card:
-        print_text(f"\n{card.text()}")
+    parts = [card.text()] if card else []
+    if not rows[0].label:  # a file of trees
+        shown = {
+            name: "does not apply" if own is None else f"{own:.2f}" for name, own in scores.items()
+        }
+        parts.insert(0, "\n".join(f"{name:<7}{value}" for name, value in shown.items()))
+    print_text("\n\n".join(parts))

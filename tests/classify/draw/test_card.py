@@ -63,13 +63,4 @@ def test_evaluate_prints_and_writes_the_card_of_any_model(store, run, tmp_path):
     scores = json.loads(run(*arguments, "--json", "--html", tmp_path / "card.html"))
     assert scores["confusion"][4] == [1, 0, 0, 0, 1] and round(scores["macro_f1"], 1) == 55.6
     assert "the room is awful." in (tmp_path / "card.html").read_text()
-    assert run(*arguments).startswith(
-        "root   66.67\nbinary 66.67\nall    66.67\n\nScores on 3 rows"
-    )
-
-
-def test_labels_0_and_1_get_no_binary_score_against_five_classes(store, run, tmp_path):
-    (tmp_path / "rows.csv").write_text("text,label\nthe soup is thin.,0\nthe film is superb.,1\n")
-    assert (
-        json.loads(run("evaluate", store.model, tmp_path / "rows.csv", "--json"))["binary"] is None
-    )
+    assert run(*arguments).startswith("Scores on 3 rows")

@@ -15,7 +15,6 @@ from sentitree.inputs.rows.label_cells import refuse_joined_labels, refuse_measu
 from sentitree.inputs.rows.reader import RowFile
 from sentitree.inputs.rows.rows import Row
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES, has_labels
-from sentitree.inputs.trees.variations import SIDES, TWO_CLASSES, two_classes
 
 
 def read_training_rows(
@@ -35,7 +34,9 @@ def read_training_rows(
             )
         return rows, classes
     rows = _text_rows(file, declared or ())
-    if not declared:
+    if declared:
+        refuse_other_labels(rows, declared)
+    else:
         refuse_measurements([row.label for row in rows], file.source)
         refuse_joined_labels(rows)
     return rows, _classes_of(rows, file.source, declared)
@@ -43,32 +44,41 @@ def read_training_rows(
 
 def read_labelled_rows(path: Path, settings: FileSettings, classes: Sequence[str]) -> list[Row]:
     """Each row has one of `classes` as its label, or else a tree that holds the labels."""
-    file = RowFile(path, settings, classes, labelled=True)
-    rows = _tree_rows(file, classes) if file.format == "trees" else _text_rows(file, classes)
-    labels = {
-        label for row in rows for label in (row.label, *(row.tree.labels if row.tree else ()))
-    }
-    if tuple(classes) == SENTIMENT_CLASSES and labels.isdisjoint("34"):
+    rows = read_rows(path, settings, classes)
+    refuse_other_labels(rows, classes)
+    if tuple(classes) == SENTIMENT_CLASSES and labels_of(rows).isdisjoint("34"):
         note(
-            f"warning: {file.source} has no label above 2, yet the classes are 0 to 4, in which 0 "
-            "and 1 are both negative; if its scale is another, use a model with those classes"
+            f"warning: {display_name(path)} has no label above 2, yet the classes are 0 to 4, in "
+            "which 0 and 1 are both negative; if its scale is another, use a model with those "
+            "classes"
         )
     return rows
 
 
-def read_two_class_rows(path: Path, settings: FileSettings, classes: Sequence[str]) -> list[Row]:
-    """Rows that are labelled 0 to 4, as the binary task takes them."""
-    if tuple(classes) != TWO_CLASSES:
-        raise InputError("--task binary is for a model that was trained with it; leave it out")
-    rows = []
-    for row in read_labelled_rows(path, settings, SENTIMENT_CLASSES):
-        if row.label in SIDES:
-            rows.append(replace(row, label=SIDES[row.label]))
-        elif row.tree and not row.label:
-            rows += [replace(row, tree=tree) for tree in two_classes([row.tree])]
-    if not rows:
-        raise InputError(f"{display_name(path)}: every row is neutral, so --task binary has none")
-    return rows
+def read_rows(path: Path, settings: FileSettings, classes: Sequence[str]) -> list[Row]:
+    """Those that have a label. In a table, it need not be one of `classes`."""
+    file = RowFile(path, settings, classes, labelled=True)
+    return _tree_rows(file, classes) if file.format == "trees" else _text_rows(file, classes)
+
+
+def labels_of(rows: Sequence[Row]) -> set[str]:
+    """A tree's labels count only where its row has none."""
+    trees = (row.tree for row in rows if row.tree and not row.label)
+    labels = {row.label for row in rows}.union(*(tree.labels for tree in trees))
+    return {label for label in labels if label}
+
+
+def refuse_other_labels(
+    rows: Sequence[Row],
+    classes: Sequence[str],
+    way_out: str = "correct it, or train on data that has it",
+) -> None:
+    known = {"", *classes}
+    if stranger := next((row for row in rows if row.label not in known), None):
+        raise InputError(
+            f"{stranger.place}: the label {stranger.label[:40]!r} is not one of the classes "
+            f"{listing(classes)}; {way_out}"
+        )
 
 
 def _tree_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
@@ -85,7 +95,7 @@ def _tree_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
 
 
 def _text_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
-    """Those with a text and a label. Where `classes` are known, any other label is refused."""
+    """Those with a text and a label. A label that is one of `classes` is spelled as there."""
     rows = list(file)
     names = class_names((row.label for row in rows), classes)
     labelled = [replace(row, label=name) for row, name in zip(rows, names, strict=True) if name]
@@ -98,12 +108,6 @@ def _text_rows(file: RowFile, classes: Sequence[str]) -> list[Row]:
     unlabelled = [row.line for row, name in zip(rows, names, strict=True) if not name]
     note_skipped(file.source, unlabelled, "a label")
     note_skipped(file.source, [row.line for row in labelled if not row.text.strip()], "text")
-    known = set(classes)
-    if known and (stranger := next((row for row in kept if row.label not in known), None)):
-        raise InputError(
-            f"{stranger.place}: the label {stranger.label[:40]!r} is not one of the classes "
-            f"{listing(classes)}; correct it, or train on data that has it"
-        )
     return kept
 
 
