@@ -18,6 +18,7 @@ from sentitree.core.store.files import COMPRESSED, STANDARD_INPUT, display_name
 _UNDECODED = re.compile("[\udc80-\udcff]")
 # A NUL byte may be in a cell. UTF-16 has one beside each letter, and other files long runs.
 _NOT_TEXT = re.compile(r"^[^\0]?\0{1,3}[^\0]\0|\0{16}")
+_BYTES_AT_ONCE = 2**20
 _WORKBOOK = "xl/workbook.xml"
 _ZIP = b"PK\x03\x04"
 _NOT_CONTENT = re.compile(r"/$|^__MACOSX/|(^|/)\.DS_Store$")
@@ -57,11 +58,14 @@ def read_lines(
 
 
 def read_bytes(path: Path) -> bytes:
+    content = io.BytesIO()
     with _opened(path) as file:
-        content = file.read(MAX_UNPACKED_BYTES + 1)
-    if len(content) > MAX_UNPACKED_BYTES:
-        raise InputError(f"{display_name(path)} is past the limit of {MAX_UNPACKED_BYTES:,} bytes")
-    return content
+        while piece := file.read(_BYTES_AT_ONCE):  # a read reserves all that it asks for
+            content.write(piece)
+            if content.tell() > MAX_UNPACKED_BYTES:
+                limit = f"the limit of {MAX_UNPACKED_BYTES:,} bytes"
+                raise InputError(f"{display_name(path)} is past {limit}")
+    return content.getvalue()
 
 
 @contextmanager
@@ -72,7 +76,7 @@ def _opened(path: Path) -> Iterator[IO[bytes]]:
     except InputError:
         raise
     except Exception as error:  # each decompressor has errors of its own
-        cause = getattr(error, "strerror", None) or str(error)
+        cause = getattr(error, "strerror", None) or str(error) or type(error).__name__
         raise InputError(f"{display_name(path)}: cannot be read: {cause}") from None
 
 

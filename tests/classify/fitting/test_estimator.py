@@ -120,3 +120,12 @@ def test_naming_the_public_classes_imports_no_torch():
         "sentitree.Classifier(), sentitree.train; assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", program], check=True)
+
+
+@pytest.mark.parametrize(
+    ("labels", "message"),
+    [(["a", "b", "a|b"], "looks like 2 labels"), ([["a"], ["b"], ["a", "b"]], "one label")],
+)
+def test_several_labels_for_a_text_are_refused(labels, message):
+    with pytest.raises(ValueError, match=message):
+        Classifier().fit(["Cold soup", "Kind staff", "Loud room"], labels)

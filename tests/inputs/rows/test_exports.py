@@ -2,6 +2,7 @@
 
 import json
 import random
+import tracemalloc
 
 import pandas as pd
 import pyarrow as pa
@@ -10,6 +11,7 @@ import pytest
 
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import FileSettings
+from sentitree.inputs.files import read_bytes
 from sentitree.inputs.rows.labelled import read_training_rows
 from sentitree.inputs.rows.reader import RowFile
 
@@ -124,12 +126,14 @@ def test_parquets_values_come_back_as_pandas_shows_them(tmp_path):
         "month": pd.PeriodIndex(["2024-01", None], freq="M"),
         "age": pd.IntervalIndex.from_breaks([0, 5, 10]),
         "count": pd.array([2**60 + 1, None], "Int64"),
+        "stars": pd.Categorical([5, 1]),
+        "city": pd.Categorical(["Oslo", None]),
         "share": pd.array([0.1, None], "float32"),
     }
     pd.DataFrame(columns).to_parquet(tmp_path / "a.parquet")
     assert [row.cells[1:] for row in read(tmp_path / "a.parquet")] == [
-        ["2024-01", "(0, 5]", str(2**60 + 1), "0.1"],
-        ["", "(5, 10]", "", ""],
+        ["2024-01", "(0, 5]", str(2**60 + 1), "5", "Oslo", "0.1"],
+        ["", "(5, 10]", "", "1", "", ""],
     ]
 
 
@@ -146,3 +150,13 @@ def test_the_limit_holds_for_what_parquet_unpacks_to(tmp_path, monkeypatch, form
     monkeypatch.setattr("sentitree.inputs.rows.formats.binary.MAX_UNPACKED_BYTES", 500_000)
     with pytest.raises(InputError, match="unpacks to more than the limit of 500,000 bytes"):
         read(path)
+
+
+def test_a_small_file_does_not_reserve_the_memory_of_the_largest(tmp_path):
+    (tmp_path / "a.xlsx").write_bytes(b"a small file")
+    tracemalloc.start()
+    try:
+        assert read_bytes(tmp_path / "a.xlsx") == b"a small file"
+        assert tracemalloc.get_traced_memory()[1] < 10**7
+    finally:
+        tracemalloc.stop()

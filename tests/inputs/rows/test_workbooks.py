@@ -224,6 +224,11 @@ def test_labels_that_are_formulas_without_values_are_refused_as_such(workbook):
         read_training_rows(path, FileSettings(), None)
 
 
+def test_a_row_of_formulas_without_values_is_not_skipped_as_empty(workbook):
+    with pytest.raises(InputError, match="line 3: the cell is a formula with no saved value"):
+        texts(workbook(data=[HEADER, ROWS[0], ["=A2", "=B2"], *ROWS[1:]]))
+
+
 def test_strict_open_xml_is_refused_by_its_name(workbook):
     usual, strict = "schemas.openxmlformats.org/officeDocument/2006", "purl.oclc.org/ooxml/office"
     with pytest.raises(InputError, match=r"Strict Open XML.*save it as"):

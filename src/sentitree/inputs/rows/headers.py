@@ -209,7 +209,8 @@ def _rows(
     header = [plain_name(name) for name in trimmed(names)] if header_line else []
     for record in records:
         cells, filled = record.cells, trimmed(record.cells)
-        is_row = filled or (len(cells) == len(names) == 1 and not record.written.isspace())
+        is_lone_cell = len(cells) == len(names) == 1 and not record.written.isspace()
+        is_row = filled or is_lone_cell or record.faults
         if record.line <= header_line or not is_row or filled == ["```"]:  # Markdown's fence
             continue
         # Tables that were joined repeat their header.

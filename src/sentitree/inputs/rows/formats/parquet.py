@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from itertools import accumulate
 from typing import Any
 
 from sentitree.inputs.rows.formats.binary import check_unpacked, content_of
@@ -33,15 +34,23 @@ def _check_size(content: BytesIO, source: Source) -> None:
     check_unpacked(max(sum(stored), file.metadata.num_rows * file.metadata.num_columns), source)
     rows = _BYTES_AT_ONCE // max([1, *stored])  # as a row is seldom larger than its stored group
     rows = min(max(rows, _FEWEST_ROWS_AT_ONCE), _MOST_ROWS_AT_ONCE)
-    size = 0
-    for batch in file.iter_batches(rows, use_threads=False):
-        size += sum(map(_unpacked_bytes, batch.columns))
+    for size in accumulate(_unpacked_sizes(file, rows)):
         check_unpacked(size, source)
 
 
-def _unpacked_bytes(column: Any) -> int:
-    is_categorical = hasattr(column, "dictionary_decode")
-    return int((column.dictionary_decode() if is_categorical else column).nbytes)
+def _unpacked_sizes(file: Any, rows: int) -> Iterator[int]:
+    """In bytes. Categorical columns stay packed, and each batch copies all their categories."""
+    import pyarrow as pa
+    import pyarrow.compute as pc
+
+    categorical = [own.name for own in file.schema_arrow if pa.types.is_dictionary(own.type)]
+    others = [name for name in file.schema_arrow.names if name not in categorical]
+    for batch in file.iter_batches(rows, columns=others, use_threads=False):
+        yield batch.nbytes
+    for batch in file.iter_batches(columns=categorical, use_threads=False):
+        for column in batch.columns:
+            lengths = pc.binary_length(column.dictionary).take(column.indices)
+            yield pc.sum(lengths, min_count=0).as_py()
 
 
 def _rows(frame: Any) -> Iterator[dict[str, Any]]:
