@@ -128,4 +128,4 @@ def test_naming_the_public_classes_imports_no_torch():
 )
 def test_several_labels_for_a_text_are_refused(labels, message):
     with pytest.raises(ValueError, match=message):
-        Classifier().fit(["Cold soup", "Kind staff", "Loud room"], labels)
+        sentitree.Classifier().fit(["Cold soup", "Kind staff", "Loud room"], labels)
