@@ -98,7 +98,10 @@ def tree_files(work: Path) -> Numbers:
     twice = [f"({n % 3} (2 {word}) (2 {n}))\n" for word in ("tea", "Tea") for n in range(20)]
     (work / "twice.txt").write_text("".join(twice))
     (work / "some.txt").write_text("".join(twice[:3]))
+    traced = [f"({n % 5} (2 tea) (2 (-NONE- *T*)) (3 {n}))\n" for n in range(20)]
+    (work / "traces.mrg").write_text("(())\n" + "".join(traced))
     cases = {
+        "traces": ({"train": work / "traces.mrg"}, DataSettings()),
         "repeats": ({"train": work / "twice.txt", "test": work / "some.txt"}, DataSettings()),
         "three files": (files, DataSettings()),
         "one file": ({"train": files["train"]}, DataSettings(split_seed=3)),
@@ -118,6 +121,7 @@ def text_files(work: Path) -> Numbers:
         ("b.csv", ";", "Reviews\n\nReview;Stars", ["1", "2.0", "10", "NA", "2"]),
         ("c.tsv", "\t", "said\tmood", ["pos", "neg"]),
         ("d.csv", ",", "text,label", ["1.1", "1.10", "#N/A"]),
+        ("e.csv", ",", "text,label", ["['pos']", "['neg']", "[]"]),
     ):
         cells = ['"' + line.replace('"', '""') + '"' for line in lines]
         rows = [f"{cell}{separator}{labels[n % len(labels)]}" for n, cell in enumerate(cells)]
