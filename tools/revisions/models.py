@@ -37,6 +37,7 @@ CASES: dict[str, dict[str, dict[str, Any]]] = {
         "tanh": _BRIEF | {"depth": 2, "activation": "tanh", "activation_l2": 0.5},
         "tied": _BRIEF | {"depth": 1, "width": 10, "tied_leaves": True},
         "word layer": _BRIEF | {"depth": 2, "word_layer_width": 6, "activation_l2": 0},
+        "word layer, undropped": _BRIEF | {"word_layer_width": 6, "word_layer_dropout": 0},
     },
     "balanced-drnn": {
         "sentence masks": _BRIEF | {"depth": 1, "l2": 0.01},
@@ -46,7 +47,11 @@ CASES: dict[str, dict[str, dict[str, Any]]] = {
         "plain": _BRIEF | {"dropout": 0},
         "in context": _BRIEF | {"word_dropout": 0.2, "weight_average": 0.6, "root_weight": 3},
     },
-    "dan": {"plain": _BRIEF | {"depth": 2}, "in context": _BRIEF | {"depth": 1, "dropout": 0}},
+    "dan": {
+        "plain": _BRIEF | {"depth": 2},
+        "in context": _BRIEF | {"depth": 1, "dropout": 0},
+        "tuned": _BRIEF | {"depth": 1, "vector_step": 0.05, "distinct_phrases": True},
+    },
     "bilstm": {"recipe": _BRIEF | _EXTRAS, "in context": _BRIEF | {"dropout": 0}},
     "h1L": {name: _BRIEF | {"model": name} for name in ("h1L", "h1nL")}
     | {name: _BRIEF | {"model": name, "middle": 6} for name in _TWO_LAYERS},

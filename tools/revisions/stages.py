@@ -32,6 +32,7 @@ from sentitree.inputs.trees.treebank import Floats, Treebank
 from sentitree.inputs.trees.variations import build_fold, build_fraction, build_two_classes
 from sentitree.inputs.vectors import WordVectors
 from sentitree.inputs.vectors.hub import fetch_token_table
+from sentitree.inputs.vectors.spacy_vectors import store_scaled
 from sentitree.inputs.vectors.subset import build_vectors
 from sentitree.nets.models.base import Arrays, Model
 from sentitree.nets.parser.datasets import build_splits
@@ -169,6 +170,16 @@ def subset(work: Path) -> Numbers:
     return numbers
 
 
+def spacy_vectors(work: Path) -> Numbers:
+    trees = _stored_trees(work)
+    words = [*sorted(load_splits(trees)["train"].vocabulary)[::2], "unused"]
+    matrix = np.random.default_rng(0).standard_normal((len(words) // 2, 4), np.float32)
+    rows = {word: place % len(matrix) for place, word in enumerate(words)}
+    store_scaled(rows, matrix, "v", trees, None, work / "vectors")
+    vectors = WordVectors.load(work / "vectors")
+    return {"subset": sketch(vectors.lookup([*sorted(vectors.words), "Unused", "absent"]))}
+
+
 def encoder_states(work: Path) -> Numbers:
     return encoder.encoder_states(work, _stored_trees(work))
 
@@ -249,6 +260,7 @@ PROBES: dict[str, Callable[[Path], Numbers]] = {
         parser,
         parser_checkpoint,
         subset,
+        spacy_vectors,
         encoder.encoder_download,
         encoder_states,
         train,

@@ -1,5 +1,35 @@
 # What we claim beyond the papers. docs/guides/study.md explains the keys.
 
+# Confirmatory: committed, with their seeds, before their runs. Judged on folds 1 to 4 alone.
+- claim: On ordinary word vectors, four layers beat one
+  source: ours, confirmatory
+  tests: [spacy-deep beats spacy-flat on root]
+  about: depth
+- claim: On ordinary word vectors, one layer with an extra layer on each word beats four
+  source: ours, confirmatory
+  tests: [spacy-word-layer beats spacy-deep on root]
+  about: word_layer_width
+- claim: The extra layer on each word helps even without dropout on its output
+  source: ours, confirmatory
+  tests: [undropped-word-layer beats 1×366 on root]
+  about: word_layer_width
+- claim: Dropout on that layer's output adds to it
+  source: ours, confirmatory
+  tests: [word-layer beats undropped-word-layer on root]
+  about: word_layer_dropout
+- claim: Depth adds to the extra layer on each word
+  source: ours, confirmatory
+  tests: [deep-word-layer beats word-layer on root]
+  about: depth
+- claim: The tree gains on reversed sentences
+  source: ours, confirmatory
+  tests: [treelstm beats bilstm on reversed, 1×366 beats balanced-flat on reversed]
+  about: model
+  breakdown: true
+- claim: The Tree-LSTM beats the BiLSTM on all sentences
+  source: ours, confirmatory
+  tests: [treelstm beats bilstm on root]
+
 # Exploratory: we tried these after seeing results.
 - claim: Depth helps on words and phrases
   source: ours, exploratory

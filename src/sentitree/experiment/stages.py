@@ -226,6 +226,14 @@ SUBSET = Stage(
     keyed_as=_scaled_or_not,
     key_name="subset:build_vectors",
 )
+SPACY = Stage(
+    "spacy",
+    rule="subset_spacy",
+    target="subset",
+    function="inputs.vectors.spacy_vectors:build_spacy_vectors",
+    doing="Subsetting",
+    unit="spacy vectors",
+)
 ENCODE = Stage(
     "encode",
     rule="encode_sentences",

@@ -21,7 +21,7 @@ ANALYSES = {
 }
 
 _COMPARISON = re.compile(
-    r"(?i)(.+?) (beats|is as good as) (.+?)(?: on (root|binary|all)(?:-node)?)?"
+    r"(?i)(.+?) (beats|is as good as) (.+?)(?: on (root|binary|all|reversed)(?:-node)?)?"
 )
 _FIGURE = re.compile(r"\d+(\.\d+)?%")
 
@@ -45,8 +45,8 @@ def parse_test(sentence: str) -> ClaimTest:
     analysis, _, models = sentence.partition(" of ")
     if analysis not in ANALYSES:
         raise ValueError(
-            "should read `A beats B` or `A is as good as B`, then `on` root, binary or all, or "
-            f"name one of the analyses {', '.join(ANALYSES)}"
+            "should read `A beats B` or `A is as good as B`, then `on` root, binary, all or "
+            f"reversed, or name one of the analyses {', '.join(ANALYSES)}"
         )
     names = tuple(models.split(" and ")) if models else ()
     if len(names) != ANALYSES[analysis]:

@@ -41,6 +41,8 @@ class DanSettings(AdaGradSettings, PretrainedSettings):
     patience: Count | None = 5
     batch_size: Count = 15
     step: Positive = 0.005
+    vector_step: NonNegative = 0  # above 0, the word vectors are tuned
+    distinct_phrases: bool = False  # a phrase that recurs in training counts once
 
 
 class BiLstmSettings(TreeLstmSettings):

@@ -56,6 +56,7 @@ class DrnnSettings(PretrainedSettings):
     activation_l2: NonNegative | None = None  # None is `l2`
     tied_leaves: bool = False
     word_layer_width: Width | None = None
+    word_layer_dropout: Rate | None = None  # on that layer's output; None is `dropout`
     # Not in the paper, and off by default.
     word_dropout: Rate = 0
     weight_average: Rate = 0

@@ -18,6 +18,7 @@ from sentitree.core.settings.models import (
 from sentitree.core.settings.parser import ParserSettings
 from sentitree.core.settings.sources import (
     DEFAULT_VECTORS,
+    KNOWN_SPACY_VERSIONS,
     KNOWN_TABLES,
     EncoderSettings,
     HubEncoder,
@@ -71,6 +72,7 @@ class Downloads(Section):
     files: dict[str, RemoteFile] = Field(default={})
     tables: dict[str, HubTable] = KNOWN_TABLES
     encoders: dict[str, HubEncoder] = Field(default={})  # beside the built-in ones
+    spacy: dict[str, str] = KNOWN_SPACY_VERSIONS  # the version of each pipeline
 
 
 class DrnnGrid(SharedSweep):

@@ -108,5 +108,7 @@ KNOWN_ENCODERS = {
 }
 CONTEXT_PREFIX = "context:"
 HUB_PREFIX = "hf:"
+SPACY_PREFIX = "spacy:"
+KNOWN_SPACY_VERSIONS = {"en_core_web_lg": "3.8.0"}
 DEFAULT_VECTORS = "hf:FacebookAI/roberta-base"
 NO_VECTORS = "none"  # they are learned from scratch

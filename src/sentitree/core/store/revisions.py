@@ -35,6 +35,7 @@ _STAGES = {
     "parser": ["nets.parser.training"],
     "parser checkpoint": ["nets.parser.span_learner", _LOOP],
     "subset": ["inputs.vectors.subset"],
+    "spacy vectors": ["inputs.vectors.spacy_vectors"],
     "encoder download": ["inputs.vectors.context.stages"],
     "encoder states": ["inputs.vectors.context.stages"],
     "train": ["nets.training.run"],

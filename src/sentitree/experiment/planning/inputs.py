@@ -8,7 +8,7 @@ from sentitree.core.settings.data import BUILT_IN
 from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.params import Params, RerunKind
 from sentitree.core.settings.registry import MODELS, Models
-from sentitree.core.settings.sources import DEFAULT_VECTORS, NO_VECTORS
+from sentitree.core.settings.sources import DEFAULT_VECTORS
 from sentitree.core.store.revisions import earlier_revisions
 from sentitree.experiment import stages
 from sentitree.experiment.planning.fetching import Fetching, user_file
@@ -133,7 +133,7 @@ class Inputs:
         if settings.trees is None and data.train not in BUILT_IN and not self._has_raw_text:
             return None  # the treebank's parser may know nothing of the user's trees
         source = self.vectors
-        if source.name == NO_VECTORS:  # the parser cannot learn its own
+        if not source.has_path:
             name = "demo" if "demo" in (data.train, settings.trees) else DEFAULT_VECTORS
             source = self.source(name)
         if settings.trees is None or settings.trees in BUILT_IN:

@@ -6,7 +6,13 @@ from pathlib import Path
 from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.params import Params
-from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, KNOWN_ENCODERS, NO_VECTORS
+from sentitree.core.settings.sources import (
+    CONTEXT_PREFIX,
+    HUB_PREFIX,
+    KNOWN_ENCODERS,
+    NO_VECTORS,
+    SPACY_PREFIX,
+)
 from sentitree.experiment import stages
 from sentitree.experiment.planning.fetching import Fetching, expanded, user_file
 from sentitree.experiment.planning.steps import Step, Steps
@@ -19,6 +25,11 @@ class VectorSource:
         self._fetching = Fetching(params, steps)
         is_encoder = given.startswith(CONTEXT_PREFIX)
         self._encoder = given.removeprefix(CONTEXT_PREFIX) if is_encoder else None
+
+    @property
+    def has_path(self) -> bool:
+        """Whether a job can read it from a file or a folder, as the parser's has to."""
+        return self._given != NO_VECTORS and not self._given.startswith(SPACY_PREFIX)
 
     @property
     def name(self) -> str:
@@ -51,6 +62,14 @@ class VectorSource:
                 folders=self._fetching.folders,
                 scratch=self._steps.scratch,
             )
+        if self._given.startswith(SPACY_PREFIX):
+            pipeline = self._given.removeprefix(SPACY_PREFIX)
+            if not (version := self._params.downloads.spacy.get(pipeline)):
+                raise InputError(
+                    f"{PARAMS}: vectors: {pipeline} is not under downloads.spacy; add its version"
+                )
+            pinned = {"pipeline": pipeline, "version": version, "name": self.name}
+            return self._steps.add(stages.SPACY, self.name, **pinned, trees=trees.path, words=words)
         is_table = self._given.startswith(HUB_PREFIX)
         remote = self._params.downloads.files.get(self._given)
         return self._steps.add(
@@ -80,6 +99,7 @@ class VectorSource:
             others = [NO_VECTORS, "demo", *(name for name in downloads.files if name != "sst")]
             others += [HUB_PREFIX + name for name in downloads.tables]
             others += [CONTEXT_PREFIX + name for name in KNOWN_ENCODERS]
+            others += [SPACY_PREFIX + name for name in downloads.spacy]
             return user_file("vectors", source, f", or one of {', '.join(others)}")
         name = source.removeprefix(HUB_PREFIX)
         if name not in downloads.tables:

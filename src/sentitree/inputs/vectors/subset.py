@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sentitree.core.progress import note
 from sentitree.core.store.folders import Folder
@@ -15,6 +16,7 @@ from sentitree.inputs.vectors.token_table import ProjectedTable, TokenTable
 from sentitree.inputs.vectors.word_list import WordList, spellings
 from sentitree.inputs.vectors.word_vectors import Coverage, WordVectors
 
+Block = tuple[list[str], NDArray[np.float32]]  # words, and their vectors
 COMMON_WORDS = 100_000  # a file's first entries, kept for words met at prediction time
 LOW_BY_TYPE, LOW_BY_TOKEN = 0.5, 0.65  # word2vec has no punctuation, "a", "and", "of" or "to"
 
@@ -55,27 +57,36 @@ def subset_vectors(
     and reduced to `dimensions`, and only a file's vectors are multiplied by `scale`.
     """
     counts = Counter(words)
-    origin: ProjectedTable | WordList
-    if source.is_dir():
-        table = TokenTable.read(Folder(source, token_table.KIND))
-        origin = ProjectedTable.fit(table, training_words, dimensions)
-        missing = table.unknown_words(counts)
-    else:
-        origin = _read_word_list(source, counts, scale)
-        missing = [word for word in counts if origin.find(word) is None]
+    if not source.is_dir():
+        from sentitree.inputs.vectors.formats import read_blocks
+
+        return vectors_from_list(word_list_of(read_blocks(source), counts, scale), counts, name)
+    table = TokenTable.read(Folder(source, token_table.KIND))
+    origin = ProjectedTable.fit(table, training_words, dimensions)
+    return _with_coverage(origin, counts, table.unknown_words(counts), name)
+
+
+def vectors_from_list(
+    origin: WordList, words: Mapping[str, int] | Iterable[str], name: str
+) -> WordVectors:
+    counts = Counter(words)
+    return _with_coverage(origin, counts, [w for w in counts if origin.find(w) is None], name)
+
+
+def _with_coverage(
+    origin: ProjectedTable | WordList, counts: Counter[str], missing: list[str], name: str
+) -> WordVectors:
     coverage = Coverage(len(counts), counts.total(), missing, sum(counts[w] for w in missing))
     _report(name, coverage)
     return WordVectors(name, list(counts), origin.lookup(list(counts)), coverage, lambda: origin)
 
 
-def _read_word_list(path: Path, words: Iterable[str], scale: float) -> WordList:
-    """One pass over the file, keeping its first entries and every spelling of `words`."""
-    from sentitree.inputs.vectors.formats import read_blocks
-
+def word_list_of(blocks: Iterable[Block], words: Iterable[str], scale: float) -> WordList:
+    """One pass over all entries, keeping the first ones and every spelling of `words`."""
     wanted = {form for word in words for form in spellings(word)}
     rows: dict[str, int] = {}
     kept, total, entries = [], np.zeros(1), 0
-    for block_words, vectors in read_blocks(path):
+    for block_words, vectors in blocks:
         chosen = []
         for place, word in enumerate(block_words):
             if (len(rows) < COMMON_WORDS or word in wanted) and word not in rows:

@@ -1,16 +1,20 @@
 """A control without a tree: the deep averaging network of Iyyer et al. 2015."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
 from sentitree.core.settings.controls import DanSettings
-from sentitree.inputs.trees.treebank import Treebank
+from sentitree.inputs.trees.treebank import NO_LABEL, Treebank
 from sentitree.nets.engine.cells import Term
 from sentitree.nets.engine.ops import Activation, Value, Weight
 from sentitree.nets.models.baseline import baseline_recipe, first_classifier, kept, learned, uniform
+from sentitree.nets.models.phrases import distinct_phrases
 from sentitree.nets.models.tree_net import Batch, Recipe, TreeNet
+from sentitree.nets.models.tuning import tuned_vectors, tuning_table
 from sentitree.nets.models.vecavg import States, parent
+from sentitree.nets.models.vocabulary import lower_case_vocabulary
 
 # The weight r of a dropped word. It vanishes beside a kept word's 1, and a phrase that loses all
 # its words is read whole, as in the authors' program.
@@ -35,7 +39,7 @@ class DeepAveragingNet(TreeNet[DanSettings]):
     def forward(self, batch: Batch, w: dict[str, Value]) -> tuple[Value, list[Value]]:
         assert self.vectors is not None
         ops, forest = batch.ops, batch.forest
-        x = ops.rows(batch.vectors, forest.leaf_word)  # (leaves, d)
+        x = ops.rows(tuned_vectors(batch, w), forest.leaf_word)  # (leaves, d)
         r = np.ones((forest.leaves, self.vectors.dimension), np.float32)
         if batch.rng is not None:
             r[~kept(batch.rng, (forest.leaves,), self.settings.dropout)] = _DROPPED
@@ -53,8 +57,24 @@ class DeepAveragingNet(TreeNet[DanSettings]):
         for i, shape in enumerate(pairwise([self.vectors.dimension, *[width] * depth]), 1):
             # He's scale, at which the signal neither fades nor grows from one ReLU to the next.
             arrays |= {f"W{i}": uniform(rng, shape[0] / 6, shape), f"b{i}": np.zeros(width)}
-        return learned(self.settings, arrays)
+        return learned(self.settings, arrays) | tuning_table(self, train)
+
+    def start(self, train: Treebank, rng: np.random.Generator) -> None:
+        super().start(train, rng)
+        self._labelled = _each_phrase_once(train) if self.settings.distinct_phrases else train
+
+    def fit(self, train: Treebank, rng: np.random.Generator) -> float:
+        return super().fit(self._labelled, rng)
 
     @property
     def recipe(self) -> Recipe:
         return baseline_recipe(self.settings)
+
+
+def _each_phrase_once(trees: Treebank) -> Treebank:
+    """Only the first node of a phrase and a label keeps that label."""
+    _, phrase = distinct_phrases(trees, lower_case_vocabulary(trees))
+    _, firsts = np.unique(np.stack([phrase, trees.label]), axis=1, return_index=True)
+    label = np.full_like(trees.label, NO_LABEL)
+    label[firsts] = trees.label[firsts]
+    return replace(trees, label=label)

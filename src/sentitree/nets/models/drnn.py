@@ -37,7 +37,7 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
                 drive = ops.linear(layers[-1], w[f"V{i}"])
             recursion = w[f"WL{i}"], w[f"WR{i}"], w[f"b{i}"], f
             leaves = Leaves.ABSENT if i == 1 else Leaves.COMPUTED
-            mask = self._mask(batch, settings.width)
+            mask = self._mask(batch, settings.width, settings.dropout)
             layers.append(ops.tree_scan(forest, drive, *recursion, leaves, mask, l2))
         if len(layers) == 1:
             return ops.untied(forest, x, w["Ux"], layers[0], w["U"], w["c"]), layers
@@ -49,7 +49,7 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
         if (width := self.settings.word_layer_width) is None:
             return forest, x
         x = ops.linear(x, w["A"], w["a"], f)
-        if (mask := self._mask(batch, width)) is None:
+        if (mask := self._mask(batch, width, self._leaf_dropout)) is None:
             return forest, x
         keep = mask.keep[mask.row[: forest.leaves]]  # two leaves of one word now differ
         return forest.leaf_by_leaf(), ops.dropout(ops.rows(x, forest.leaf_word), keep, 1)
@@ -58,29 +58,31 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
         """A weight that reads words is the one that reads phrases, unless `w` has its own."""
         return {of_word: w[of_phrase] for of_word, of_phrase in self._pairs.items()} | w
 
-    def _mask(self, batch: Batch, width: int) -> Mask | None:
+    def _mask(self, batch: Batch, width: int, rate: float) -> Mask | None:
         settings, forest = self.settings, batch.forest
-        if batch.rng is None or not settings.dropout:
+        if batch.rng is None or not rate:
             return None
         if settings.dropout_mask == "sentence":
             masks, row = len(forest.roots), forest.tree
         else:
             masks, row = forest.nodes, np.arange(forest.nodes, dtype=np.int32)
-        return Mask(draw_mask(batch.rng, masks, width, settings.dropout), row)
+        return Mask(draw_mask(batch.rng, masks, width, rate), row)
 
     def at_test_time(self, weights: Arrays) -> Arrays:
         """Scale what reads a hidden state by the share of units that training kept.
 
         Under one mask a sentence, a unit that survives in a child survives in its parent, so the
         diagonals of WL and WR are never thinned. Scaling them would shrink tall trees' states.
-        Word vectors are never dropped, so even a tied weight reads them unscaled.
+        Leaves have a rate of their own, so even a tied weight reads them at another scale.
         """
         settings = self.settings
-        scaled = self._with_tied(weights) if settings.dropout else dict(weights)
+        has_dropout = settings.dropout or self._leaf_dropout
+        scaled = self._with_tied(weights) if has_dropout else dict(weights)
         for name, matrix in list(scaled.items()):
             reads_leaves = name.endswith("x")
-            if name[0] in "WVU" and (settings.word_layer_width or not reads_leaves):
-                scaled[name] = matrix * np.float32(1 - settings.dropout)
+            if name[0] in "WVU":
+                rate = self._leaf_dropout if reads_leaves else settings.dropout
+                scaled[name] = matrix * np.float32(1 - rate)
                 if name[0] == "W" and not reads_leaves and settings.dropout_mask == "sentence":
                     np.fill_diagonal(scaled[name], matrix.diagonal())
         return scaled
@@ -131,6 +133,15 @@ class DeepRecursiveNet(TreeNet[DrnnSettings]):
         layers = super().states(trees)
         layers[0][trees.left == LEAF] = np.nan  # a word vector, which lies in another space
         return layers
+
+    @property
+    def _leaf_dropout(self) -> float:
+        """Word vectors are never dropped, but the output of a layer on each word is."""
+        settings = self.settings
+        if settings.word_layer_width is None:
+            return 0
+        own = settings.word_layer_dropout
+        return settings.dropout if own is None else own
 
     @property
     def _pairs(self) -> dict[str, str]:

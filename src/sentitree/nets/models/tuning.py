@@ -1,4 +1,4 @@
-"""What the DRNN and the Tree-LSTM may do to pretrained vectors: tune them, and drop entries."""
+"""What a net may do to pretrained vectors: tune them, and drop entries."""
 
 from typing import Any
 
@@ -21,12 +21,17 @@ def tuning_table(net: TreeNet[Any], train: Treebank) -> dict[str, Weight]:
     return {"tuning": Weight(offsets, net.settings.vector_step, is_table=True)}
 
 
-def word_vectors(net: TreeNet[Any], batch: Batch, w: dict[str, Value]) -> Value:
+def tuned_vectors(batch: Batch, w: dict[str, Value]) -> Value:
     """(words, d)."""
+    if "tuning" not in w:
+        return batch.vectors
+    return batch.ops.add(batch.vectors, batch.ops.rows(w["tuning"], batch.rows))
+
+
+def word_vectors(net: TreeNet[Any], batch: Batch, w: dict[str, Value]) -> Value:
+    """Those, after `word_dropout`."""
     assert net.vectors is not None
-    ops, x, rate = batch.ops, batch.vectors, net.settings.word_dropout
-    if "tuning" in w:
-        x = ops.add(x, ops.rows(w["tuning"], batch.rows))
+    ops, x, rate = batch.ops, tuned_vectors(batch, w), net.settings.word_dropout
     if rate and batch.rng is not None:
         keep = draw_mask(batch.rng, len(batch.rows), net.vectors.dimension, rate)
         x = ops.dropout(x, keep, 1 / (1 - rate))
