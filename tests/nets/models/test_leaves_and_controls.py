@@ -121,3 +121,31 @@ def test_balanced_trees_refuse_phrases_past_their_limit(monkeypatch):
     chain = Treebank.of([random_tree(np.random.default_rng(0), 20, chain=True)], "01234")
     with pytest.raises(InputError, match="have 229 words, past the limit of 200"):
         trained("balanced-drnn", {}, chain, MadeUpVectors())
+
+
+@pytest.mark.parametrize(("own_rate", "kept"), [(None, 0.75), (0, 1), (0.5, 0.5)])
+def test_what_reads_the_word_layer_is_scaled_by_that_layers_own_dropout(own_rate, kept):
+    values = {"depth": 1, "dropout": 0.25, "word_layer_width": 4, "word_layer_dropout": own_rate}
+    model = trained("drnn", values, random_treebank(1), MadeUpVectors())
+    weights = model.state()
+    scaled = model.at_test_time(weights)
+    for name, share in {"WLx": kept, "WRx": kept, "Ux": kept, "U": 0.75, "A": 1}.items():
+        np.testing.assert_allclose(scaled[name], share * weights[name], rtol=1e-6)
+
+
+def test_without_its_dropout_the_word_layer_gives_training_its_whole_output():
+    trees = random_treebank(1)
+    forest = Forest.of(trees, np.arange(len(trees), dtype=np.int32))
+
+    def logits_of_words(own_rate, seed):
+        values = {"depth": 1, "dropout": 0.5, "word_layer_width": 9, "word_layer_dropout": own_rate}
+        model = create_model(model_settings("drnn", values), trees.classes, MadeUpVectors())
+        model.start(trees, np.random.default_rng(0))
+        with model.ops.batch(learning=True):
+            batch = model.batcher(model.ops, trees)(forest, np.random.default_rng(seed))
+            return model.ops.array(model.forward(batch, model.parameters)[0])[
+                : forest.leaves
+            ].copy()
+
+    np.testing.assert_array_equal(logits_of_words(0, seed=1), logits_of_words(0, seed=2))
+    assert (logits_of_words(None, seed=1) != logits_of_words(None, seed=2)).any()

@@ -126,3 +126,27 @@ def test_the_bilstm_refuses_a_batch_past_its_limit():
     assert np.isfinite(model.fit(trees, np.random.default_rng(0)))
     with pytest.raises(InputError, match=r"502,499 steps .* limit of 500,000; .* 1,000 words"):
         model.probabilities(trees)
+
+
+def test_the_averaging_network_tunes_the_vectors_of_its_training_words_alone():
+    trees = treebank_of("(3 (2 a) (4 joy))\n(1 (2 a) (0 bore))")
+    model = scrambled("dan", trees, vector_step=0.1)
+    w = {key: torch.tensor(value).double() for key, value in model.state().items()}
+    offset = w["tuning"][model.vocabulary.index("joy")]
+    z = vectors_of(["joy"])[0] + offset
+    for i in (1, 2, 3):
+        z = (z @ w[f"W{i}"] + w[f"b{i}"]).relu()
+    expected = (z @ w["output"] + w["output_bias"]).flatten().softmax(0)
+    np.testing.assert_allclose(model.probabilities(trees)[1], expected, atol=1e-5)
+    model.fit(trees, np.random.default_rng(0))
+    assert (model.state()["tuning"][model.vocabulary.index("joy")] != offset.numpy()).any()
+
+
+def test_with_distinct_phrases_a_phrase_that_recurs_counts_once():
+    repeated = treebank_of("(3 (2 a) (4 joy))\n(1 (2 A) (3 joy))\n(3 (2 a) (4 joy))")
+    once = treebank_of("(3 (2 a) (4 joy))\n(1 (_ A) (3 joy))\n(_ (_ a) (_ joy))")
+    models = scrambled("dan", repeated, distinct_phrases=True), scrambled("dan", once)
+    for model, trees in zip(models, (repeated, once), strict=True):
+        model.fit(trees, np.random.default_rng(0))
+    for name, weight in models[0].state().items():
+        np.testing.assert_array_equal(weight, models[1].state()[name])

@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import random_treebank
+from support import random_treebank, treebank_of
 
 from sentitree.core.settings.models import DrnnSettings
 from sentitree.inputs.trees.brackets import read_trees
@@ -23,6 +23,27 @@ def test_answers_give_the_tallies_of_the_whole_predictions(seed, tmp_path):
     found = Answers.of(bank, probabilities).tallies(data, "dev")
     for measure, expected in tallies(bank, probabilities).items():
         assert np.array_equal(found[measure], expected)
+
+
+def test_a_sentence_is_reversed_where_its_words_add_up_to_the_other_sign():
+    trees = [
+        "(1 (2 not) (3 good))",
+        "(3 (1 slow) (3 (2 but) (3 fine)))",  # its words add up to 0
+        "(4 (0 (0 never) (1 dull)) (_ ever))",
+        "(2 (2 not) (4 great))",  # neutral
+        "(0 (0 awful) (3 fun))",
+        "(_ (2 not) (3 good))",
+    ]
+    bank = treebank_of("\n".join(trees))
+    assert DataRecord.of("d", {"train": bank, "dev": bank}).gold["dev"].reversed == [0, 2]
+
+
+def test_the_treebank_has_1714_reversed_sentences_outside_dev(sst):
+    banks = {
+        name: Treebank.of(read_trees(sst / f"{file}.txt"), SENTIMENT_CLASSES)
+        for name, file in (("train", "dev"), ("dev", "train"), ("test", "test"))
+    }
+    assert sum(len(gold.reversed) for gold in DataRecord.of("d", banks).gold.values()) == 1714
 
 
 def test_200_epochs_and_answers_at_chance_on_the_treebank_take_under_10_kb(sst, tmp_path):

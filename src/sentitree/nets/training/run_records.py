@@ -13,6 +13,7 @@ from sentitree.core.store.folders import MANIFEST
 from sentitree.core.store.keys import key_of
 from sentitree.core.store.records import Record
 from sentitree.core.store.revisions import keyed_values
+from sentitree.inputs.trees.tree import LEAF
 from sentitree.inputs.trees.treebank import NO_LABEL, Floats, Treebank
 from sentitree.nets.training.loop import Epoch
 from sentitree.nets.training.metrics import Scores, polar_roots, score, tallies
@@ -36,6 +37,7 @@ class Gold(BaseModel):
     # The places of the sentences that have one. Earlier records lack these.
     with_but: list[int] = []
     with_negation: list[int] = []
+    reversed: list[int] | None = None
 
 
 class DataRecord(Record):
@@ -54,6 +56,7 @@ class DataRecord(Record):
                 by_length=_by_length(bank, bank.label != NO_LABEL),
                 with_but=_sentences_where(has_but, bank),
                 with_negation=_sentences_where(has_negation, bank),
+                reversed=_reversed_sentences(bank),
             )
             for name, bank in splits.items()
             if name != "train"
@@ -194,6 +197,13 @@ def has_negation(words: Sequence[str]) -> bool:
 
 def _sentences_where(holds: Callable[[Sequence[str]], bool], bank: Treebank) -> list[int]:
     return [place for place, root in enumerate(bank.roots) if holds(bank.phrase(root))]
+
+
+def _reversed_sentences(bank: Treebank) -> list[int]:
+    """Those that are not neutral, and whose words' labels, as -2 to 2, add up to the other sign."""
+    gold, is_counted = bank.label[bank.roots], (bank.left == LEAF) & (bank.label != NO_LABEL)
+    of_words = np.add.reduceat(np.where(is_counted, bank.label - 2, 0), bank.offsets[:-1])
+    return np.flatnonzero(polar_roots(gold, bank.classes) & (of_words * (gold - 2) < 0)).tolist()
 
 
 def _by_sentence(bank: Treebank, counted: NDArray[np.bool_]) -> list[int]:
