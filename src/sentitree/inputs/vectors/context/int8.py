@@ -1,6 +1,8 @@
 """BERT and RoBERTa in ONNX Runtime, with products of 8-bit integers. Needs no torch.
 
 The graph is built from the encoder's own files at each start, so no second copy is stored.
+A sum's last bit can decide a rounding, which later layers magnify. So no sum here may depend on
+the threads or on the processor.
 """
 
 import json
@@ -12,18 +14,21 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from safetensors import safe_open
 
 from sentitree.core.errors import InputError
 from sentitree.inputs.trees.treebank import Floats, Indices
 from sentitree.inputs.vectors.context.library import library_errors, needing_the_extra
+from sentitree.inputs.vectors.context.positions import ROBERTAS, most_tokens, positions_of
 from sentitree.inputs.vectors.context.processor import has_feature
 from sentitree.inputs.vectors.context.subwords import Tokens
 from sentitree.inputs.vectors.token_table import encode_text, plain_tokenizer
 
-_FIRST_POSITIONS = {"bert": 0, "roberta": 2, "xlm-roberta": 2}
+_DESIGNS = ("bert", *ROBERTAS)
 _ROTATED_TOGETHER = 32  # dimensions
 _LARGEST = 127
+_EXACT_UP_TO = 2**24  # float32 holds every whole number up to this
 _TINY = np.float32(1e-30)  # the scale of a row of zeros
 _RUNTIME = "com.microsoft"  # the domain of ONNX Runtime's own operators
 
@@ -44,14 +49,14 @@ class Int8Model:
         with library_errors(name):
             self._config = config = json.loads(files["config.json"].read_bytes())
             design = config.get("hidden_act"), config.get("position_embedding_type", "absolute")
-            if config["model_type"] not in _FIRST_POSITIONS or design != ("gelu", "absolute"):
+            if config["model_type"] not in _DESIGNS or design != ("gelu", "absolute"):
                 raise InputError(
                     f"{name} is not built as BERT and RoBERTa are, so it cannot run in int8; "
                     "set its precision to float32"
                 )
             self.depth: int = config["num_hidden_layers"]
             self.width: int = config["hidden_size"]
-            self.positions: int = config["max_position_embeddings"] - 2
+            self.positions = most_tokens(config)
             self._tokenizer = plain_tokenizer(files["tokenizer.json"].read_bytes())
         self._by_depth: dict[int, tuple[Any, Floats, Floats]] = {}
 
@@ -66,7 +71,8 @@ class Int8Model:
         states = np.zeros((len(layers), len(rows), max(map(len, rows)), self.width), np.float32)
         for length, group in groupby(range(len(rows)), lambda row: len(rows[row])):
             own = list(group)
-            embedded = words[np.array([rows[row] for row in own])] + positions[:length]
+            ids = np.array([rows[row] for row in own])
+            embedded = words[ids] + positions[positions_of(ids, self._config)]
             found = session.run([f"layer {layer}" for layer in layers], {"embedded": embedded})
             states[:, own, :length] = found
         return states
@@ -91,7 +97,7 @@ class Int8Model:
                 weight(f"embeddings.{table}_embeddings.weight")
                 for table in ("word", "position", "token_type")
             )
-        return session, words, positions[_FIRST_POSITIONS[self._config["model_type"]] :] + kinds[0]
+        return session, words, positions + kinds[0]
 
 
 class _Graph:
@@ -118,14 +124,31 @@ class _Graph:
         return self._model.SerializeToString()
 
     def _layer(self, x: str, name: str) -> str:
-        op, heads = self._op, self._config["num_attention_heads"]
+        op = self._op
         read = self._linear(x, *(f"{name}.attention.self.{n}" for n in ("query", "key", "value")))
-        mixed = op("MultiHeadAttention", *read, num_heads=heads, domain=_RUNTIME)
+        mixed = self._attention(*read)
         added = op("Add", x, *self._linear(mixed, f"{name}.attention.output.dense"))
         x = self._norm(added, f"{name}.attention.output")
         wide = op("Gelu", *self._linear(x, f"{name}.intermediate.dense"), domain=_RUNTIME)
         added = op("Add", x, *self._linear(wide, f"{name}.output.dense"))
         return self._norm(added, f"{name}.output")
+
+    def _attention(self, *read: str) -> str:
+        """softmax(Q Kᵀ / √d) V for each head.
+
+        The runtime's own softmax adds in an order that depends on the processor. Its products do
+        not, so a column of ones beside V gives the denominators.
+        """
+        op, heads = self._op, self._config["num_attention_heads"]
+        d = self._config["hidden_size"] // heads
+        q, k, v = (op("Reshape", x, [0, 0, heads, d]) for x in read)
+        q = op("Transpose", op("Mul", q, np.float32(1 / math.sqrt(d))), perm=[0, 2, 1, 3])
+        scores = op("MatMul", q, op("Transpose", k, perm=[0, 2, 3, 1]))
+        odds = op("Exp", op("Sub", scores, op("ReduceMax", scores, axes=[-1])))
+        with_ones = op("Pad", v, [0, 0, 0, 0, 0, 0, 0, 1], np.float32(1))
+        sums = op("MatMul", odds, op("Transpose", with_ones, perm=[0, 2, 1, 3]))
+        mixed = op("Div", op("Slice", sums, [0], [d], [-1]), op("Slice", sums, [d], [d + 1], [-1]))
+        return op("Reshape", op("Transpose", mixed, perm=[0, 2, 1, 3]), [0, 0, -1])
 
     def _linear(self, x: str, *names: str) -> list[str]:
         """x Wᵀ + b for each of `names`. Each token and each row of W is rounded on its own scale.
@@ -136,17 +159,13 @@ class _Graph:
         op, weights = self._op, [self._weight(f"{name}.weight") for name in names]
         width = weights[0].shape[1]
         rotation = _hadamard(math.gcd(width, _ROTATED_TOGETHER))
-        blocks = op("Reshape", x, np.array([0, -1, len(rotation)], np.int64))
-        x = op("Reshape", op("MatMul", blocks, rotation), np.array([0, -1, width], np.int64))
+        blocks = op("Reshape", x, [0, -1, len(rotation)])
+        x = op("Reshape", op("MatMul", blocks, rotation), [0, -1, width])
         largest = op("Max", op("ReduceMax", op("Abs", x), axes=[-1]), _TINY)
         step, zero = np.float32(1 / _LARGEST), np.uint8(_LARGEST + 1)
         whole, found = op("QuantizeLinear", op("Div", x, largest), step, zero), []
         for name, weight in zip(names, weights, strict=True):
-            by_block = weight.reshape(len(weight), -1, len(rotation)).transpose(1, 2, 0)
-            weight = (rotation.T @ by_block).reshape(width, -1)  # Wᵀ, rotated
-            steps = np.maximum(np.abs(weight).max(axis=0), _TINY) / _LARGEST
-            weight /= steps
-            rounded = np.rint(weight, out=weight).astype(np.int8)
+            rounded, steps = round_weights(weight, len(rotation))
             product = op("MatMulIntegerToFloat", whole, rounded, step, steps, zero, domain=_RUNTIME)
             found.append(op("Add", op("Mul", product, largest), self._weight(f"{name}.bias")))
         return found
@@ -157,7 +176,7 @@ class _Graph:
         return self._op("LayerNormalization", x, scale, shift, epsilon=epsilon)
 
     def _op(self, kind: str, *inputs: Any, **attributes: Any) -> str:
-        """Adds a node. An input is a value, or an array."""
+        """Adds a node. An input is a value, or numbers."""
         graph, names = self._model.graph, []
         for each in inputs:
             names.append(each if isinstance(each, str) else f"array {len(graph.initializer)}")
@@ -169,10 +188,25 @@ class _Graph:
         return value
 
 
+def round_weights(weight: Floats, size: int) -> tuple[NDArray[np.int8], Floats]:
+    """Wᵀ in int8 and each column's step, after rotating W's rows in blocks of `size`.
+
+    W first becomes whole numbers, whose sums float32 holds exactly in whatever order BLAS adds.
+    The steps undo the growth of both this rotation and that of x.
+    """
+    unit = np.maximum(np.abs(weight).max(axis=1), _TINY) / np.float32(_EXACT_UP_TO / size)
+    whole = np.rint(weight / unit[:, None])
+    by_block = whole.reshape(len(weight), -1, size).transpose(1, 2, 0)
+    rotated = (_hadamard(size) @ by_block).reshape(-1, len(weight))
+    steps = np.maximum(np.abs(rotated).max(axis=0), 1) / _LARGEST
+    rotated /= steps
+    return np.rint(rotated, out=rotated).astype(np.int8), steps * unit / size
+
+
 def _hadamard(size: int) -> Floats:
-    """An orthogonal matrix whose entries are all equally large. `size` is a power of two."""
+    """A symmetric matrix of ±1, whose square is `size` times the identity. For powers of two."""
     shared_bits = np.bitwise_count(np.arange(size)[:, None] & np.arange(size))
-    return ((-1.0) ** shared_bits / math.sqrt(size)).astype(np.float32)
+    return np.where(shared_bits % 2, -1, 1).astype(np.float32)
 
 
 def _plain_name(name: str) -> str:

@@ -17,6 +17,7 @@ from sentitree.inputs.vectors.context.library import (
     read_tokenizer,
     unusable,
 )
+from sentitree.inputs.vectors.context.positions import most_tokens
 from sentitree.inputs.vectors.context.subwords import Tokens
 
 
@@ -34,8 +35,8 @@ class TorchModel:
                     f"{config.vocab_size:,}; take all files from the same model"
                 )
             self.positions: int = self._tokenizer.model_max_length
-            if hasattr(config, "max_position_embeddings"):  # RoBERTa keeps two for padding
-                self.positions = min(self.positions, config.max_position_embeddings - 2)
+            if hasattr(config, "max_position_embeddings"):
+                self.positions = min(self.positions, most_tokens(config.to_dict()))
 
     def tokens(self, text: str) -> Tokens:
         found = self._tokenizer(
