@@ -1,6 +1,11 @@
 """Replacing a stored folder loses nothing of the user's, and a killed writer leaves nothing."""
 
+import os
+import stat
+
+import numpy as np
 import pytest
+from safetensors.numpy import save_file
 
 from sentitree.core.errors import InputError
 from sentitree.core.store.files import atomic_file, remove_partials
@@ -61,3 +66,15 @@ def test_only_a_dead_writers_work_is_cleared_away(tmp_path):
         partial.write_text("whole")
         remove_partials(tmp_path / "out")
     assert [file.read_text() for file in tmp_path.iterdir()] == ["whole"]
+
+
+@pytest.mark.parametrize("umask", [0o002, 0o022, 0o077])
+def test_every_file_follows_the_umask(umask, tmp_path, request):
+    before = os.umask(umask)
+    request.addfinalizer(lambda: os.umask(before))
+    with write_folder(tmp_path / "model", "model") as folder:
+        save_file({"a": np.ones(1)}, folder / "weights.safetensors")
+        with write_folder(folder / "part", "part") as part:
+            save_file({"a": np.ones(1)}, part / "table.safetensors")
+    for path in tmp_path.rglob("*"):
+        assert stat.S_IMODE(path.stat().st_mode) == (0o777 if path.is_dir() else 0o666) & ~umask

@@ -64,6 +64,7 @@ def _write_manifest(folder: Path, kind: str, version: int) -> None:
     manifest = {"kind": kind, "format_version": version, "sha256": checksums}
     write_json(folder / MANIFEST, manifest)
     for file in _files_under(folder):
+        copy_access(folder / MANIFEST, file)  # safetensors ignores the umask
         flush_to_disk(file)
 
 
