@@ -83,8 +83,7 @@ def test_a_words_bytes_do_not_depend_on_its_company_on_threads_or_on_storing(fit
         assert np.array_equal(stored.lookup(WORDS[::-1] * 9)[-len(WORDS) :], together[::-1])
 
 
-def test_either_version_of_tokenizers_neither_pads_nor_cuts_nor_reads_special_tokens(tmp_path):
-    """.ci/run repeats this file under the version that constraints.txt does not pin."""
+def test_the_tokenizer_neither_pads_nor_cuts_nor_reads_special_tokens(tmp_path):
     place_model(tmp_path / "model")
     tokenizer = json.loads((tmp_path / "model/tokenizer.json").read_text())
     tokenizer["model"]["vocab"]["ab"] = len(TOKENS)

@@ -71,7 +71,7 @@ class TokenTable:
     def _tokens(self, word: str) -> list[int]:
         text = " " + unescape(word[:MAX_WORD_CHARACTERS]).lower()
         text = text.encode(errors="replace").decode()  # the tokenizer refuses a lone surrogate
-        return encode_text(self.tokenizer, text, with_marks=False).ids
+        return self.tokenizer.encode(text, add_special_tokens=False).ids
 
     def write(self, folder: Path) -> None:
         if self.is_shared:
@@ -88,24 +88,19 @@ class TokenTable:
 
 
 def plain_tokenizer(tokenizer_json: bytes) -> Any:
-    """It neither pads nor cuts. Under tokenizers 1.0 or under 0.23, which transformers needs."""
-    from tokenizers import Tokenizer
+    """It neither pads nor cuts, and reads "<mask>" and the like only as text."""
+    import tokenizers
 
-    tokenizer: Any = Tokenizer.from_str(tokenizer_json.decode())
-    if hasattr(tokenizer, "compile"):
-        tokenizer.padding = tokenizer.truncation = None
-        return tokenizer.compile()
+    if not tokenizers.__version__.startswith("0."):  # `pip install --no-deps` leaves a later one
+        raise InputError(
+            f"tokenizers {tokenizers.__version__} is installed, which does not say where a token "
+            'lies in its text; run: pip install "tokenizers<1"'
+        )
+    tokenizer = tokenizers.Tokenizer.from_str(tokenizer_json.decode())
     tokenizer.no_padding()
     tokenizer.no_truncation()
     tokenizer.encode_special_tokens = True
     return tokenizer
-
-
-def encode_text(tokenizer: Any, text: str, with_marks: bool) -> Any:
-    """A `plain_tokenizer`'s encoding, in which "<mask>" and the like are only text."""
-    is_set = getattr(tokenizer, "encode_special_tokens", False)  # 1.0 takes it in the call
-    options = {} if is_set else {"encode_special_tokens": True}
-    return tokenizer.encode(text, add_special_tokens=with_marks, **options)
 
 
 def _shared_table(part: Folder) -> Path:

@@ -146,6 +146,12 @@ def test_another_design_is_refused(tiny_encoder, tmp_path, change):
         states_of(with_config(tiny_encoder, tmp_path / "copy", **change), "int8")
 
 
+def test_a_version_of_tokenizers_without_offsets_is_named(tiny_encoder, monkeypatch):
+    monkeypatch.setattr("tokenizers.__version__", "1.0.1")
+    with pytest.raises(InputError, match=r'^tokenizers 1.0.1 .* pip install "tokenizers<1"$'):
+        states_of(tiny_encoder, "int8")
+
+
 def test_it_needs_no_torch(tiny_encoder):
     program = (
         "import sys\n"

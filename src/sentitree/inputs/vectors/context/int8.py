@@ -23,7 +23,7 @@ from sentitree.inputs.vectors.context.library import library_errors, needing_the
 from sentitree.inputs.vectors.context.positions import ROBERTAS, most_tokens, positions_of
 from sentitree.inputs.vectors.context.processor import has_feature
 from sentitree.inputs.vectors.context.subwords import Tokens
-from sentitree.inputs.vectors.token_table import encode_text, plain_tokenizer
+from sentitree.inputs.vectors.token_table import plain_tokenizer
 
 _DESIGNS = ("bert", *ROBERTAS)
 _ROTATED_TOGETHER = 32  # dimensions
@@ -61,7 +61,7 @@ class Int8Model:
         self._by_depth: dict[int, tuple[Any, Floats, Floats]] = {}
 
     def tokens(self, text: str) -> Tokens:
-        found = encode_text(self._tokenizer, text, with_marks=True)
+        found = self._tokenizer.encode(text)
         return Tokens(found.ids, found.offsets, found.special_tokens_mask)
 
     def states(self, rows: Sequence[Indices], layers: Sequence[int]) -> Floats:
