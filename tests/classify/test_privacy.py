@@ -3,6 +3,7 @@
 import gzip
 import json
 import pickle
+import subprocess
 from itertools import pairwise
 
 import numpy as np
@@ -83,6 +84,36 @@ def test_fit_quotes_rows_only_beside_the_model(table, store, tmp_path):
     assert "Scores on" in (tmp_path / "model/card.html").read_text()
     assert " but " not in (tmp_path / "model/card.html").read_text()
     assert " but " in (tmp_path / "model.report/card.html").read_text()
+
+
+@pytest.mark.parametrize(
+    ("command", "module"),
+    [
+        ("fit {table} --fast", "fitting.run"),
+        ("train --train {table} --dev {table} --model binb", "train.standalone"),
+    ],
+)
+def test_git_adds_nothing_of_an_interrupted_command(
+    command, module, table, store, tmp_path, monkeypatch
+):
+    def interrupt(*arguments):
+        raise InterruptedError
+
+    subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
+    given = [
+        *command.format(table=table).split(),
+        "--parser",
+        store.model,
+        "-o",
+        tmp_path / "model",
+    ]
+    with monkeypatch.context() as patch, pytest.raises(AssertionError):
+        patch.setattr(f"sentitree.classify.{module}.export_model", interrupt)
+        invoke(*given)
+    assert list(tmp_path.glob("model.checkpoints/*/**/*.safetensors"))
+    assert not subprocess.check_output(["git", "add", "--dry-run", "."], cwd=tmp_path)
+    invoke(*given)
+    assert not (tmp_path / "model.checkpoints").exists()
 
 
 def test_a_pickled_classifier_holds_nothing_private(store):

@@ -63,6 +63,7 @@ def fit(
     from sentitree.core.settings.data import DataSettings
     from sentitree.core.settings.fitting import FitSettings
     from sentitree.core.store.files import display_name
+    from sentitree.core.store.scratch import beside
     from sentitree.inputs.rows.labelled import read_labelled_rows, read_training_rows
 
     options = {"fast": fast, "minutes": minutes, "seed": seed, "any_language": any_language}
@@ -77,7 +78,6 @@ def fit(
     from sentitree.classify.fitting.run import (  # slow, so after the checks
         CARD_PAGE,
         DOUBTS,
-        beside,
         card_record,
         fit_table,
     )

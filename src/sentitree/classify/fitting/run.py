@@ -4,7 +4,6 @@ import csv
 import shutil
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -29,6 +28,7 @@ from sentitree.core.settings.fitting import BlendSettings, FitSettings, VotingSe
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, refuse_foreign_files, reserved, write_folder
 from sentitree.core.store.keys import code_key, key_of
+from sentitree.core.store.scratch import beside, checkpoints_of, hide_from_git
 from sentitree.inputs.rows.rows import Row, batched
 from sentitree.inputs.trees.splits import load_splits, save_splits
 from sentitree.inputs.trees.tree import Tree
@@ -48,8 +48,7 @@ _REPORT_KIND = "model's report"
 def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
     """Write the model folder. With test rows it gets a card, and a report beside it."""
     _refuse_to_lose_files(output, table)
-    scratch = beside(output, "checkpoints")
-    with reserved(output):
+    with reserved(output), checkpoints_of(output) as scratch:
         pretrained = Pretrained.find(settings, scratch)
         rows = [[(row.text, row.label) for row in own] for own in (table.train, table.test)]
         read = rows, table.classes, pretrained.vectors, pretrained.checksums(), settings.seed
@@ -61,17 +60,11 @@ def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
         export_model(work / "runs" / "run", output, pretrained.parser)
         if card:
             with write_folder(beside(output, "report"), _REPORT_KIND) as folder:
+                hide_from_git(folder)  # both files quote rows
                 (folder / CARD_PAGE).write_text(card.page(), encoding="utf-8")
                 write_doubts(folder / DOUBTS, doubts)
-                (folder / ".gitignore").write_text("*\n", encoding="utf-8")  # both quote rows
         shutil.rmtree(work)
-        with suppress(OSError):  # it may hold an interrupted fit of other rows
-            scratch.rmdir()
     return card
-
-
-def beside(model: Path, ending: str) -> Path:
-    return model.resolve().with_name(f"{model.resolve().name}.{ending}")
 
 
 def _refuse_to_lose_files(output: Path, table: Table) -> None:

@@ -1,7 +1,6 @@
 """`sentitree train`: the pipeline's stages in one process, with a store that lasts as long."""
 
 import shutil
-from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -16,6 +15,7 @@ from sentitree.core.settings.sources import (
     EncoderSettings,
 )
 from sentitree.core.store.folders import refuse_foreign_files, reserved
+from sentitree.core.store.scratch import checkpoints_of
 from sentitree.inputs.trees.variations import build_two_classes
 from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.parser.folder import open_parser_folder
@@ -39,8 +39,11 @@ def train_standalone(
     check_plugin(settings)
     if parser is not None:
         open_parser_folder(parser)
-    scratch = output.resolve().with_name(f"{output.resolve().name}.checkpoints")
-    with reserved(output), TemporaryDirectory(prefix="sentitree-") as store:
+    with (
+        reserved(output),
+        checkpoints_of(output) as scratch,
+        TemporaryDirectory(prefix="sentitree-") as store,
+    ):
         trees, vectors, run = Path(store, "trees", "own"), None, Path(store, "runs", "run")
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
@@ -66,6 +69,4 @@ def train_standalone(
             refuse_foreign_files(output, KIND)
             export_model(run, output, parser)
         shutil.rmtree(used)
-        with suppress(OSError):  # it may hold an interrupted run with other settings
-            scratch.rmdir()
     return scores
