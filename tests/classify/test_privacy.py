@@ -21,18 +21,24 @@ from safetensors.numpy import load_file
 from support import REPOSITORY, MadeUpVectors, invoke, random_treebank, treebank_of
 
 import sentitree
+from sentitree.classify.predict import old_text
+from sentitree.core.errors import InputError
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.registry import MODELS
+from sentitree.core.store.keys import key_of
 from sentitree.inputs.text.private import private_places
 from sentitree.inputs.text.tokenizer import tokenize
 from sentitree.inputs.trees.brackets import read_trees
-from sentitree.inputs.vectors.subset import build_vectors
+from sentitree.inputs.vectors import WordVectors
+from sentitree.inputs.vectors.subset import build_vectors, subset_vectors
 from sentitree.nets.models.registry import create_model
 from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.training.stored import StoredModel
 from sentitree.nets.training.word_order import sort_vocabulary
 
 STORED = REPOSITORY / "tests/stored_models/version-1"
+# Release 0.1.0 trained these on the planted rows, as trees with labelled words and a cut at one @.
+OWN_TREES = STORED.with_name("version-1-own-trees")
 PLUGIN = """
 import numpy as np
 import sentitree
@@ -107,7 +113,7 @@ def test_git_adds_nothing_of_an_interrupted_command(
         "-o",
         tmp_path / "model",
     ]
-    with monkeypatch.context() as patch, pytest.raises(AssertionError):
+    with monkeypatch.context() as patch, pytest.raises(InterruptedError):
         patch.setattr(f"sentitree.classify.{module}.export_model", interrupt)
         invoke(*given)
     assert list(tmp_path.glob("model.checkpoints/*/**/*.safetensors"))
@@ -192,6 +198,8 @@ def test_only_the_private_words_of_a_text_are_private(secret):
 def test_the_treebank_has_no_private_word(sst):
     trees = (tree for file in sst.glob("*.txt") for tree in read_trees(file))
     assert not any(private_places(tree.words) for tree in trees)
+    words = {word.lower() for tree in read_trees(sst / "train.txt") for word in tree.words}
+    assert key_of(sorted({"", *words})) == old_text.TREEBANK_VOCABULARY
 
 
 def test_an_unknown_word_does_not_get_what_was_learned_of_private_ones():
@@ -224,6 +232,58 @@ def test_exporting_a_fit_of_the_first_release_takes_out_rows_and_addresses(tmp_p
         sentitree.load(f).predict_proba(texts) for f in (STORED / "fit", tmp_path / "model")
     )
     assert new == pytest.approx(old, abs=1e-6)
+
+
+def test_no_run_of_letters_in_an_exported_fit_is_from_a_private_word_alone(tmp_path):
+    invoke("export", STORED / "fit", "-o", tmp_path / "model")
+    public = " ".join(text for text, _ in planted_rows())
+    for secret in [*ADDRESSES, *NUMBERS]:
+        public = public.replace(secret, "")
+    public = f" {public.replace('.', ' .')} -lrb- -rrb- + "
+    old, new = (
+        {gram[1:] for gram in vocabulary_of(model) if gram[0] == "l"}
+        for model in (STORED / "fit", tmp_path / "model")
+    )
+    assert {"kwiat", "55501", "super"} <= old and "super" in new
+    assert {run for run in new if run not in public} == set()
+
+
+@pytest.mark.parametrize("name", ["h1L", "binb"])
+def test_exporting_an_old_model_of_own_trees_takes_out_addresses_and_numbers(name, tmp_path):
+    assert {"kwiatek", "ossian", "7700"} <= set().union(*leaks_under(OWN_TREES / name).values())
+    invoke("export", OWN_TREES / name, "--no-calibrate", "-o", model := tmp_path / "model")
+    assert leaks_under(model) == {}
+    assert not any(letter.isdigit() for word in vocabulary_of(model) for letter in word)
+    invoke("export", model, "--no-calibrate", "-o", again := tmp_path / "again")
+    trees = treebank_of("(1 (2 (2 the) (2 soup)) (2 (2 is) (2 (2 awful) (2 tomorrow))))")
+    old, new = (StoredModel(f).load().probabilities(trees) for f in (OWN_TREES / name, again))
+    assert new == pytest.approx(old, abs=1e-6)
+
+
+def test_an_old_plug_ins_model_opens_but_is_not_exported(tmp_path):
+    (plugin := tmp_path / "mine.py").write_text(PLUGIN)
+    assert "7700" in StoredModel(OWN_TREES / "last-word", [plugin]).load().vocabulary
+    with pytest.raises(InputError, match=r"last-word is a plug-in's model .* Train it again"):
+        invoke("export", OWN_TREES / "last-word", "-o", tmp_path / "model")
+    assert not (tmp_path / "model").exists()
+
+
+@pytest.mark.parametrize("name", ["binb", "last-word"])
+def test_an_old_model_of_the_treebank_keeps_every_word(name, tmp_path, monkeypatch):
+    words = sorted(vocabulary_of(OWN_TREES / name))
+    monkeypatch.setattr(old_text, "TREEBANK_VOCABULARY", key_of(words))
+    invoke("export", OWN_TREES / name, "-o", tmp_path / "model")
+    assert sorted(vocabulary_of(tmp_path / "model")) == words
+
+
+def test_an_old_model_loses_the_vectors_of_its_datas_private_words(tmp_path, monkeypatch):
+    monkeypatch.setattr(old_text, "COMMON_WORDS", 1)
+    (file := tmp_path / "vectors.txt").write_text("@all 1 2\n@ann 3 4\nsoup 5 6\n")
+    vectors = subset_vectors(file, ["soup"], training_words=[], dimensions=0, name="toy")
+    old_text.without_private_entries(vectors).without_words().save(tmp_path / "new")
+    found = WordVectors.load(tmp_path / "new").lookup(["@all", "soup"])
+    assert found.tolist() == [[1, 2], [5, 6]]
+    assert "@ann" not in (tmp_path / "new/word_list.json").read_text()
 
 
 @pytest.mark.parametrize("name", MODELS)

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from sentitree.classify.predict.calibration import CALIBRATION, fit_temperature
-from sentitree.classify.predict.old_folders import find_dev_labels, remove_users_text
+from sentitree.classify.predict.old_folders import find_dev_labels
+from sentitree.classify.predict.old_text import remove_users_text, without_private_entries
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.store.files import write_json
@@ -43,6 +44,9 @@ def export_model(
         stored.folder.copy_into(folder, skipped=_names_under(stored.folder, VECTORS, PARSER))
         if stored.whole_rows is None:
             remove_users_text(stored, folder)
+            if isinstance(vectors, WordVectors):
+                vectors = without_private_entries(vectors)
+            beside = beside and without_private_entries(beside)
         for name, record in records.items():
             write_json(folder / name, record)
         if isinstance(vectors, WordVectors):

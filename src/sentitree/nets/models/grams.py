@@ -36,7 +36,7 @@ def common_grams(trees: Treebank, most: int, with_letters: bool) -> list[str]:
         pairs_in.update(list(dict.fromkeys(_pair(a, b) for a, b in pairwise(public) if a and b)))
     counts: Counter[str] = Counter()
     for word, count in words_in.items():
-        for gram in dict.fromkeys(_grams_of(word)) if with_letters else _grams_of(word)[:1]:
+        for gram in dict.fromkeys(grams_of(word)) if with_letters else grams_of(word)[:1]:
             counts[gram] += count
     counts.update(pairs_in)
     return [gram for gram, count in counts.most_common(most) if count > 1]
@@ -51,7 +51,7 @@ class Grams:
     def occurrences(self, trees: Treebank) -> Iterator[Occurrences]:
         """A few trees at a time. (1 + log count) · idf, at length 1 for each kind of gram."""
         index, words = self._index, trees.vocabulary
-        known = [[index[gram] for gram in _grams_of(word) if gram in index] for word in words]
+        known = [[index[gram] for gram in grams_of(word) if gram in index] for word in words]
         lengths = np.diff(trees.places[trees.roots], prepend=-1)
         owner = np.repeat(np.arange(len(trees)), lengths)  # of each leaf
         starts = np.cumsum(lengths) - lengths
@@ -76,10 +76,15 @@ class Grams:
         return whole / count / np.sqrt(np.bincount(part, whole**2 / count))[part]
 
 
-def _grams_of(word: str) -> list[str]:
+def grams_of(word: str) -> list[str]:
     spaced = f" {word.lower()} "
     runs = (spaced[at : at + n] for n in _RUN_LENGTHS for at in range(len(spaced) - n + 1))
     return [_WORD + word.lower(), *(_LETTERS + run for run in runs)]
+
+
+def words_of(gram: str) -> list[str]:
+    """One, two, or none for a run of letters."""
+    return gram[1:].split(" ") if gram[0] == _WORD else []
 
 
 def _pair(first: str, second: str) -> str:
