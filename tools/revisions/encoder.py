@@ -1,5 +1,6 @@
 """The stages of an encoder, on a tiny one with random weights. The tests use it too."""
 
+from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
@@ -53,14 +54,23 @@ def encoder_download(work: Path) -> Numbers:
 
 
 def encoder_states(work: Path, trees: Path) -> Numbers:
+    cases = {
+        "default layers": EncoderSettings(),
+        "named layers": EncoderSettings(layers=[0, 2]),
+        "a prefix": EncoderSettings(prefix="query: "),
+    }
+    return _states(work, trees, cases)
+
+
+def int8_states(work: Path, trees: Path) -> Numbers:
+    return _states(work, trees, {"a prefix": EncoderSettings(precision="int8", prefix="query: ")})
+
+
+def _states(work: Path, trees: Path, cases: Mapping[str, EncoderSettings]) -> Numbers:
     encoder_download(work)
     words, numbers = _ODD_WORDS.split(), Numbers()
     new = Treebank.of([Tree.from_splits(words, range(1, len(words)))], SENTIMENT_CLASSES)
-    for case, settings in (
-        ("default layers", EncoderSettings()),
-        ("named layers", EncoderSettings(layers=[0, 2])),
-        ("a prefix", EncoderSettings(prefix="query: ")),
-    ):
+    for case, settings in cases.items():
         build_states(work / "encoder", trees, settings, 4, "cpu", [], work / "scratch", work / case)
         vectors = ContextVectors(work / case)
         for name, bank in (("stored", load_splits(trees)["dev"]), ("new", new)):

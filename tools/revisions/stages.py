@@ -169,6 +169,10 @@ def encoder_states(work: Path) -> Numbers:
     return encoder.encoder_states(work, _stored_trees(work))
 
 
+def int8_states(work: Path) -> Numbers:
+    return encoder.int8_states(work, _stored_trees(work))
+
+
 class _Guesser(Model[ModelSettings]):
     """Stands in for a model, so that a change to one starts no new revision of all training."""
 
@@ -247,6 +251,7 @@ PROBES: dict[str, Callable[[Path], Numbers]] = {
         subset,
         encoder.encoder_download,
         encoder_states,
+        int8_states,
         train,
         analyses,
         parser_table,

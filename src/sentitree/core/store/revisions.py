@@ -37,6 +37,7 @@ _STAGES = {
     "subset": ["inputs.vectors.subset"],
     "encoder download": ["inputs.vectors.context.stages"],
     "encoder states": ["inputs.vectors.context.stages"],
+    "int8 states": ["inputs.vectors.context.stages"],
     "train": ["nets.training.run"],
     "analyses": ["experiment.analysis.states"],
     "parser table": ["experiment.analysis.parser_table"],

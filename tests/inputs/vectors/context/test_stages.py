@@ -149,6 +149,17 @@ def test_kept_batches_serve_fewer_layers_but_not_another_precision_or_when_cut(
     assert sum(passes[1:]) == 36
 
 
+@pytest.mark.parametrize(("precision", "is_encoded_again"), [("int8", True), ("float32", False)])
+def test_a_new_revision_of_int8_outdates_only_its_own_batches(
+    build, passes, monkeypatch, precision, is_encoded_again
+):
+    build(precision=precision)
+    passes.clear()
+    monkeypatch.setattr("sentitree.inputs.vectors.context.stages.revision", lambda unit: "next")
+    build("again", precision=precision)
+    assert bool(passes) == is_encoded_again
+
+
 def test_a_layer_that_the_encoder_lacks_is_refused(build):
     with pytest.raises(InputError, match=r"has no layer 4; name layers from 0, its input, to 3"):
         build(layers=[2, 4])

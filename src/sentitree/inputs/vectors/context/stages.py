@@ -12,6 +12,7 @@ from sentitree.core.settings.sources import CONTEXT_PREFIX, EncoderSettings, Hub
 from sentitree.core.store.files import file_sha256, write_json
 from sentitree.core.store.folders import Folder, write_folder
 from sentitree.core.store.keys import key_of
+from sentitree.core.store.revisions import revision
 from sentitree.inputs.text.private import public_words
 from sentitree.inputs.trees.splits import load_splits
 from sentitree.inputs.vectors import token_table, word_vectors
@@ -79,8 +80,11 @@ def build_states(
             dimensions=dimensions,
             name=name,
         )
+    identity = key_of(pin.sha256)
+    if encoder.precision == "int8":  # those states come from our own arithmetic
+        identity = key_of(identity, revision("int8 states"))
     batches = {
-        split: encode_split(encoder, key_of(pin.sha256), own, layers, scratch / "encoded", split)
+        split: encode_split(encoder, identity, own, layers, scratch / "encoded", split)
         for split, own in sentences.items()
     }
     mix = LayerMix.fit(lambda: (batch.states() for batch in batches["train"]))
