@@ -1,18 +1,24 @@
 """The docs say what the code does."""
 
+import gzip
+import json
 import re
 
 import pytest
 from pydantic import BaseModel
+from ruamel.yaml import YAML
 from support import REPOSITORY
 from toy_store import ADJECTIVES, NOUNS
 
 import sentitree
 from sentitree.classify.fitting import pretrained
-from sentitree.core.settings import params
+from sentitree.core.settings import claims, params
+from sentitree.core.settings.loading import load_params
 from sentitree.core.settings.registry import MODELS
+from sentitree.experiment.planning.declaration import declare
 
 PAGES = [REPOSITORY / "README.md", *sorted((REPOSITORY / "docs").rglob("*.md"))]
+STUDY_GUIDE = (REPOSITORY / "docs/guides/study.md").read_text()
 
 
 @pytest.mark.parametrize("name", ["README.md", "python.md"])
@@ -37,6 +43,42 @@ def test_the_python_examples_run(name, store, corpus, tmp_path, monkeypatch):
 def test_every_public_name_is_documented():
     page = (REPOSITORY / "docs/reference/python.md").read_text()
     assert [name for name in sentitree.__all__ if f"`{name}" not in page] == []
+
+
+def test_dir_lists_the_public_names_and_no_helper():
+    assert [name for name in dir(sentitree) if not name.startswith("_")] == sorted(
+        sentitree.__all__
+    )
+
+
+def test_the_guides_lines_add_a_control_with_a_claim_and_a_question(monkeypatch):
+    monkeypatch.chdir(REPOSITORY)
+    lines = re.search(r"```yaml\n(.*?)```", STUDY_GUIDE, re.S)[1]
+    before = declare(load_params(), None, MODELS)
+    after = declare(load_params(overrides=YAML(typ="safe").load(lines)), None, MODELS)
+
+    control, claim = after.searches[-1], after.claims[-1]
+    assert [search.name for search in after.searches[:-1]] == [s.name for s in before.searches]
+    assert (control.like.name, control.seeds.seeds) == ("2×45", 5)
+    assert [settings.activation for settings in control.candidates] == ["tanh"]
+    assert after.claims[:-1] == before.claims and claim.stated.question
+    assert [after.searches[entry] for entry in claim.tests[0].entries] == [control.like, control]
+
+
+def test_the_study_guide_has_a_row_for_each_analysis_and_key_of_a_claim_or_variant():
+    first_cells = " ".join(re.findall(r"^\| (`.*?) \|", STUDY_GUIDE, re.M))
+    names = {*claims.ANALYSES, *claims.Claim.model_fields, *params.Variant.model_fields}
+    assert names - set(re.findall(r"`(\w+)", first_cells)) == set()
+
+
+@pytest.mark.parametrize(("target", "folder"), [("all", "."), ("extended", "extended")])
+def test_the_readme_counts_a_studys_runs_and_core_hours_from_its_records(target, folder):
+    paths = (REPOSITORY / "results" / folder).glob("records/*.json.gz")
+    records = (json.loads(gzip.decompress(path.read_bytes())) for path in paths)
+    runs = [record for record in records if record["kind"] == "run"]
+    hours = sum(epoch["train_seconds"] for run in runs for epoch in run["history"]) / 3600
+    row = re.search(rf"^\| `make {target}` .*", (REPOSITORY / "README.md").read_text(), re.M)[0]
+    assert f" {len(runs)} runs" in row and f" {hours:.1f} core-hours" in row
 
 
 def test_every_setting_and_model_is_documented():

@@ -55,6 +55,11 @@ _HOMES = {
 }
 
 
+def __dir__() -> list[str]:
+    """The public names, although none is imported before its first use."""
+    return [*__all__, "__version__"]
+
+
 def __getattr__(name: str) -> object:
     """Import each name when it is first used, so that the command line starts fast."""
     for module, names in _HOMES.items():
