@@ -240,7 +240,9 @@ ENCODE = Stage(
     target="subset",
     function="inputs.vectors.context.stages:build_states",
     doing="Encoding with",
-    unit="encoder states",
+    unit=lambda arguments: (
+        "int8 states" if arguments["settings"].precision == "int8" else "encoder states"
+    ),
     threads=8,  # every run waits for this job
 )
 TRAIN = Stage(
