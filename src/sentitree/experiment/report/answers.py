@@ -57,7 +57,10 @@ def _answer(question: str, claim: JudgedClaim) -> Answer:
     basis = [_standing(claim.stated.source)]
     if pretrained := [source for source in vectors if source != NO_PRETRAINED_VECTORS]:
         basis.append(f"Vectors: {', '.join(pretrained)}.")
-    basis += dict.fromkeys(f"{note}." for outcome in outcomes for note in outcome.notes)
+    notes = (note for outcome in outcomes for note in outcome.notes)
+    basis += dict.fromkeys(f"{note}." for note in notes)
+    if any(outcome.has_one_seed for outcome in outcomes):
+        basis.append("A model has one seed, so the interval leaves out its seed noise.")
     first = outcomes[0]
     return Answer(question, text, " ".join(basis), first.table, first.difference, vectors)
 
@@ -78,17 +81,17 @@ def _sentence(outcome: Outcome) -> str:
     if found.value < 0:
         winner, loser, found = loser, winner, found._replace(value=-found.value)
     size, low, high = (fixed(value, 1) for value in (found.value, *found.interval))
-    winner, lead = (
-        _capitalised(winner),
-        f"by {size} points {_COUNTED[outcome.measure]} ({low} to {high})",
-    )
+    winner = _capitalised(winner)
+    lead = f"by {size} points {_COUNTED[outcome.measure]} ({low} to {high})"
     if outcome.relation == "equals" and outcome.verdict == "holds":
         return f"{winner} leads {loser} {lead}, which is less than a point."
     if outcome.verdict != "undecided":
         return f"{winner} beats {loser} {lead}."
     if outcome.relation == "equals":
         return f"{winner} leads {loser} {lead}, which may or may not be within a point."
-    if found.interval[0] > 0:  # Holm's correction, or a rate that lost on dev
+    if outcome.is_turned_by_rate:
+        return f"{winner} leads {loser} {lead}, but a dropout rate that lost on dev reverses that."
+    if found.interval[0] > 0:  # but not after Holm's correction
         return f"{winner} leads {loser} {lead}, which could be luck among all our comparisons."
     return f"{winner} leads {loser} {lead}, which could be luck."
 

@@ -49,7 +49,9 @@ def seeds(rows: DataFrame, spread: str = "") -> str:
     if not len((columns := rows.filter(regex=named)).columns):
         return ""
     counts = sorted(set(map(int, columns.stack().dropna())) - {0})
-    if counts in ([], [1]):
+    if not counts:
+        return ""
+    if counts == [1]:
         return "One seed."
     return "; ".join(filter(None, [f"Means of {_span(counts)} seeds", spread])) + "."
 

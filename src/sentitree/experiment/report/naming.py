@@ -37,11 +37,13 @@ def spoken(model: Row) -> str:
     return f"{model['title']} ({meaning})" if meaning else model["title"]
 
 
+def settings_of(model: Row) -> Row:
+    return whole_settings(model["settings"]) | {"vectors": model["vectors"]}
+
+
 def differences(first: Row, second: Row) -> dict[str, tuple[str, str]]:
     """The settings that both models have, where they differ, with each one's value."""
-    ours, theirs = (
-        whole_settings(side["settings"]) | {"vectors": side["vectors"]} for side in (first, second)
-    )
+    ours, theirs = settings_of(first), settings_of(second)
     return {
         name: (setting_text(value), setting_text(theirs[name]))
         for name, value in ours.items()

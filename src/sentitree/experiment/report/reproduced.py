@@ -46,7 +46,7 @@ class Reproduction(NamedTuple):
         close = sum(gap.is_close for gap in self.gaps)
         if 2 * close < len(self.gaps):
             return "No"
-        is_whole = close == len(self.gaps) and set(self.verdicts) <= {"holds"}
+        is_whole = close == len(self.gaps) and set(self.verdicts) == {"holds"}
         return "Yes" if is_whole else "In part"
 
 
@@ -59,9 +59,8 @@ def gaps_of(study: Study) -> list[Gap]:
     for model in records(study.family("drnn", "linear", "baseline")):
         for measure, name in MEASURE_NAMES.items():
             ours, theirs = model[f"test_{measure}"], published.figure(model["name"], measure)
-            if (measure, model["family"]) == ("binary", "baseline") and model[
-                "setting"
-            ] in two_class:
+            has_two_class = model["family"] == "baseline" and model["setting"] in two_class
+            if measure == "binary" and has_two_class:
                 ours, name = two_class[model["setting"]], "two-class"
             if theirs and ours is not None and (ours := fixed(ours)).is_finite():
                 source = published.MODELS[model["name"]].source

@@ -20,6 +20,7 @@ from sentitree.experiment.report.frames import (
     ACCURACIES,
     BY_LENGTH,
     MACHINE,
+    NO_PRETRAINED_VECTORS,
     SETTINGS,
     TIMES,
     accuracy_columns,
@@ -82,7 +83,9 @@ class Study:
         self.summary = self._with_shortfalls(self._with_failures(by_setting(self.runs)))
         self.settings = self.summary[self.summary.part == "grid"]
         self.models = self.settings[self.settings.shown]
-        self.sources = list(dict.fromkeys([self.vectors, *self.runs.source]))
+        # Of pretrained vectors that some model reads, with the study's own first.
+        read = dict.fromkeys(self.runs.vectors[self.runs.vectors != NO_PRETRAINED_VECTORS])
+        self.sources = sorted(read, key=lambda source: source != self.vectors)
         self.computed: dict[Any, Any] = {}  # by `once`
         # The accuracies of the mean of the recipe's probabilities, given two seeds or more.
         self.ensemble: Row | None = None

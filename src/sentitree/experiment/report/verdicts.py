@@ -1,7 +1,7 @@
 """One verdict on each claim, from its comparisons and from the analyses that it names."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from sentitree.core.settings.claims import Claim
 from sentitree.experiment.report import published
@@ -33,7 +33,9 @@ class Outcome:
     relation: str = "beats"
     measure: str = "root"
     vectors: Sequence[str] = ()
-    notes: Sequence[str] = field(default_factory=list)  # on variants
+    notes: Sequence[str] = ()  # on variants
+    has_one_seed: bool = False
+    is_turned_by_rate: bool = False  # a dropout rate that lost on dev gives the other sign
 
     @property
     def is_judged(self) -> bool:
@@ -112,12 +114,14 @@ def _of_comparison(study: Study, found: comparisons.Comparison) -> Outcome:
         measure=asked.measure,
         vectors=[side["vectors"] for side in found.sides],
         notes=comparisons.variant_notes(study, found.sides),
+        has_one_seed=any(side["seeds"] == 1 for side in found.sides),
+        is_turned_by_rate=found.is_turned_by_rate,
     )
 
 
 def _depth_effect(study: Study) -> Iterator[Outcome]:
     if not (terms := [term for term in depth_terms(study) if term.term == DOUBLING]):
-        yield Outcome(NOT_TESTED, "the grid's shapes can't tell depth from size")
+        yield Outcome(NOT_TESTED, _why_no_depth_effect(study))
     for term in terms:
         yield Outcome(
             verdict("beats", term.estimate),
@@ -126,7 +130,16 @@ def _depth_effect(study: Study) -> Iterator[Outcome]:
             term.estimate,
             sides=("a net with twice the layers", "a net of the same size"),
             vectors=[term.vectors],
+            has_one_seed=term.seeds == 1,
         )
+
+
+def _why_no_depth_effect(study: Study) -> str:
+    if "test" not in study.splits:
+        return "the data has no test split"
+    if study.family("drnn").dropna(subset="test_root").depth.nunique() < 2:
+        return "it needs scores of deep nets at two depths or more"
+    return "the grid's shapes can't tell depth from size"
 
 
 def _divergence(study: Study, model: Row) -> Iterator[Outcome]:
@@ -139,8 +152,12 @@ def _divergence(study: Study, model: Row) -> Iterator[Outcome]:
 def _perturbation(study: Study) -> Iterator[Outcome]:
     """The paper reads its Figure 3 so: only the top layer tells "good" from "bad" throughout."""
     rows = analysis_rows(study, "perturbation").infer_objects()
-    if rows.empty or not {"coolest", "good", "bad", "worst"} <= set(rows.replacement):
-        yield Outcome(NOT_TESTED, "`analyses` does not ask for the paper's four words")
+    if rows.empty:
+        yield Outcome(NOT_TESTED, "no net was analysed")
+        return
+    words = {"coolest", "good", "bad", "worst"}
+    if set(rows.word) != {"best"} or not words <= set(rows.replacement):
+        yield Outcome(NOT_TESTED, "`analyses` does not replace “best” by the paper's four words")
         return
     if rows.layer.nunique() == 1:
         yield Outcome(NOT_TESTED, "the analysed net has one layer")
@@ -156,7 +173,7 @@ def _perturbation(study: Study) -> Iterator[Outcome]:
         found = "contradicted"
     else:
         found = "holds" if max(counts[:-1]) < nodes else "holds in part"
-    yield Outcome(found, evidence, "drnn_perturbation")
+    yield Outcome(found, evidence, _if_shared(study, "drnn_perturbation"))
 
 
 def _neighbor_agreement(study: Study) -> Iterator[Outcome]:
@@ -169,10 +186,18 @@ def _neighbor_agreement(study: Study) -> Iterator[Outcome]:
     verdicts = [verdict("beats", word._replace(value=-word.value)), verdict("beats", label)]
     changes = "; ".join(f"sharing {kind}: {with_interval(gain)}" for kind, gain in top.items())
     evidence = f"in one net, the top layer minus the first, {changes}"
-    yield Outcome(combined(verdicts), evidence, "neighbor_agreement")
+    yield Outcome(combined(verdicts), evidence, _if_shared(study, "neighbor_agreement"))
+
+
+def _if_shared(study: Study, table: str) -> str:
+    """On the user's own data the analyses' tables are private, so no answer may link them."""
+    return "verdicts" if study.is_own else table
 
 
 def _class_biases(study: Study, first: Row, second: Row) -> Iterator[Outcome]:
+    if unscored := [side["title"] for side in (first, second) if side["test_root"] is None]:
+        yield Outcome(NOT_TESTED, f"{unscored[0]} has no score on a test split")
+        return
     if not (pairs := with_class_biases(study, first["entry"], second["entry"])):
         yield Outcome(NOT_TESTED, f"the records of {second['title']} have no probabilities")
         return
@@ -185,6 +210,7 @@ def _class_biases(study: Study, first: Row, second: Row) -> Iterator[Outcome]:
         sides=(spoken(first), f"{spoken(second)} with class biases"),
         vectors=[first["vectors"], second["vectors"]],
         notes=comparisons.variant_notes(study, [first, second]),
+        has_one_seed=found.seeds == 1,
     )
 
 

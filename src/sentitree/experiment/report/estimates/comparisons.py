@@ -11,7 +11,7 @@ from pandas import DataFrame
 from sentitree.core.settings.claims import ANALYSES, CONFIRMATORY, OWN, Claim
 from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, fixed, records
-from sentitree.experiment.report.naming import differences, what_differs
+from sentitree.experiment.report.naming import differences, settings_of, what_differs
 from sentitree.experiment.report.study import (
     ALL_FOLDS,
     MEASURE_NAMES,
@@ -42,6 +42,7 @@ class Comparison:
     p_holm: float | None = None
     notes: list[str] = field(default_factory=list)
     with_unchosen_rate: list[str] = field(default_factory=list)
+    is_turned_by_rate: bool = False  # one of those has the other sign
 
     @property
     def titles(self) -> list[str]:
@@ -60,6 +61,8 @@ def obstacle(study: Study, claim: Claim, test: ListedTest) -> str:
     if test.missing:
         return test.missing
     sides = [study.model(entry) for entry in test.entries]
+    if claim.source == CONFIRMATORY and test.asked.kind in ANALYSES:
+        return "it is judged on folds 1 to 4 alone, which only a comparison can be"
     if claim.source == CONFIRMATORY and not study.have_folds(sides):
         return "it is judged on the folds, and a model is not trained on them"
     if len(sides) == 1 and sides[0]["like"] is not None:
@@ -68,8 +71,11 @@ def obstacle(study: Study, claim: Claim, test: ListedTest) -> str:
         return ""
     if not (differing := differences(*sides)):
         return what_differs(*sides) if len(test.entries) == 2 or claim.about else ""
+    pair, (first, second) = f"{sides[0]['title']} and {sides[1]['title']}", map(settings_of, sides)
+    if unknown := [name for name in claim.about if name not in first or name not in second]:
+        return f"{pair} have no setting {', '.join(unknown)} in common"
     if alike := [name for name in claim.about if name not in differing]:
-        return f"{sides[0]['title']} and {sides[1]['title']} do not differ in {', '.join(alike)}"
+        return f"{pair} do not differ in {', '.join(alike)}"
     return ""
 
 
@@ -205,24 +211,21 @@ def _check_unchosen_rates(study: Study, comparison: Comparison, folded: list[Row
     """A variant may put on the folds a dropout rate that lost on dev. If that rate turns the sign
     of a difference, the choice on dev decided it, and the comparison stays undecided."""
     claim, test, found = comparison.claim, comparison.test, comparison.difference
-    for place, side in enumerate(comparison.sides if found else ()):
+    if found is None:
+        return
+    for place, side in enumerate(comparison.sides):
         tried = study.settings.settings[study.settings.entry == side["entry"]].tolist()
         for other in folded:
             is_loser = other["settings"] in tried and set(differences(other, side)) == {"dropout"}
             if not is_loser or other["entry"] in test.entries:
                 continue
             sides = [*comparison.sides[:place], other, *comparison.sides[place + 1 :]]
-            if found and (
-                swapped := _compare(study, claim, test, sides, comparison.folds).difference
-            ):
-                value, low, high = map(fixed, (swapped.value, *swapped.interval))
-                comparison.with_unchosen_rate.append(
-                    f"with {side['title']} at dropout {other['dropout']}, which lost on dev: "
-                    f"{value:+}, from {low:+} to {high:+}"
-                )
-                if (
-                    comparison.verdict
-                    and test.asked.kind == "beats"
-                    and value * fixed(found.value) < 0
-                ):
-                    comparison.verdict = "undecided"
+            if not (swapped := _compare(study, claim, test, sides, comparison.folds).difference):
+                continue
+            value, low, high = map(fixed, (swapped.value, *swapped.interval))
+            comparison.with_unchosen_rate.append(
+                f"with {side['title']} at dropout {other['dropout']}, which lost on dev: "
+                f"{value:+}, from {low:+} to {high:+}"
+            )
+            if comparison.verdict and test.asked.kind == "beats" and value * fixed(found.value) < 0:
+                comparison.verdict, comparison.is_turned_by_rate = "undecided", True

@@ -24,7 +24,6 @@ class DepthTerm(NamedTuple):
     seeds: int  # the fewest that a setting has
     vectors: str
     depth: int | None = None  # where the term is one depth against the least
-    is_other_source: bool = False
 
 
 @once
@@ -39,7 +38,7 @@ def depth_terms(study: Study) -> list[DepthTerm]:
             if not shape.isin(shapes).all():
                 terms += _doubling(study, own[shape.isin(shapes)], f"among the {title.lower()}")
     for source, nets in _on_other_vectors(study, scored).groupby("source", sort=False):
-        terms += [t._replace(is_other_source=True) for t in _doubling(study, nets, f"on {source}")]
+        terms += _doubling(study, nets, f"on {source}")
     return terms
 
 
@@ -66,11 +65,15 @@ def _terms(study: Study, nets: DataFrame) -> Iterator[DepthTerm]:
         return
     models = [study.tallies(setting, "root", OFFICIAL) or [] for setting in nets.setting]
     depth, size = nets.depth.to_numpy(int), np.log2(nets.parameters.to_numpy(float))
-    held = get_dummies(nets.swept.map(swept_text)).to_numpy(float)
+    # Variants may each have another dropout rate without sweeping it.
+    settings = [swept_text(net["swept"] | {"dropout": net["dropout"]}) for net in records(nets)]
+    held = get_dummies(settings).to_numpy(float)
     if np.ptp(size) > np.log2(_SAME_SIZE):
         held = np.column_stack([held, size])
     if not (doubling := coefficient(np.log2(depth), held, models)):
         return
+    # Equal scores leave a rounding error, which would count as a sure gain.
+    doubling = doubling._replace(value=round(doubling.value, 9))
     basis = len(nets), int(nets.seeds.min()), joined(nets.vectors)
     yield DepthTerm(DOUBLING, doubling, *basis)
     least, *deeper = np.unique(depth).tolist()

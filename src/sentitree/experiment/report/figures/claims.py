@@ -84,5 +84,5 @@ def _draw(axes: Axes, rows: DataFrame, split: str) -> None:
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     first = rows.iloc[0]
     axes.set(xlabel=f"points of {split} {MEASURE_NAMES[first.measure]} accuracy")
-    axes.set_title(first.source[0].upper() + first.source[1:])
+    axes.set_title(first.source[:1].upper() + first.source[1:])
     axes.spines.left.set_visible(False)

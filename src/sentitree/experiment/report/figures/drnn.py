@@ -43,7 +43,7 @@ def depth_effect(study: Study, table: DataFrame, width: float) -> Figure | None:
     axes.plot([least, *rows.depth], [0, *rows.estimate], **OURS)
     reach = rows.estimate - rows.low, rows.high - rows.estimate
     axes.errorbar(rows.depth, rows.estimate, reach, ls="none", color=OURS["color"])
-    axes.set(xlabel="layers", ylabel=f"points over {least} layer{'s' * (least > 1)}")
+    axes.set(xlabel="layers", ylabel=f"points over {least} {'layers' if least > 1 else 'layer'}")
     axes.xaxis.set_major_locator(MaxNLocator(8, integer=True))
     return figure
 
@@ -71,7 +71,9 @@ def accuracy_by_depth(study: Study, table: DataFrame, width: float) -> Figure | 
 
     legend = [("ours", OURS), ("published (word2vec)", PUBLISHED)] if with_published else []
     legend += [("one layer, matched in size", _CONTROL)] if controls else []
-    widths = [len(shapes) + 1 for shapes in groups.values()] + [5] * (not others.empty)
+    widths = [len(shapes) + 1 for shapes in groups.values()]
+    if not others.empty:
+        widths.append(5)
     figure, panels = new_figure(
         study,
         width,
@@ -131,8 +133,9 @@ def dropout(study: Study, table: DataFrame, width: float) -> Figure | None:
     for row in table.itertuples():
         y, x = shapes.index(row.shape), rates.index(row.dropout)
         value = values[y, x]
-        diverged = any("diverged" in note for note in row.note)
-        text = ("" if math.isnan(value) else f"{value:.2f}") + "†" * diverged
+        text = "" if math.isnan(value) else f"{value:.2f}"
+        if any("diverged" in note for note in row.note):
+            text += "†"
         weight = "bold" if row.chosen else "normal"
         axes.text(x, y, text, ha="center", va="center", size=8.5, weight=weight)
         if row.chosen:

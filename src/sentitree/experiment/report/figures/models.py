@@ -25,7 +25,7 @@ from sentitree.experiment.report.study import MEASURE_NAMES, Study
 
 _FAMILIES = {
     "drnn": "deep recursive nets",
-    "linear": "Xu and Wang's nets",
+    "linear": "linear recursive nets",
     "baseline": "baselines",
     "recipe": "our recipe",
     "variant": "variants",

@@ -22,7 +22,7 @@ from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.templating import render
 from sentitree.experiment.results import OtherStudy
 
-MOST_ROWS = 2000
+MOST_ROWS = 1000
 _OPENING_FIGURES = ("depth_effect", "claims")
 _PROSE = ("claim", "evidence")  # columns of sentences, which wrap to any width
 Figures = Mapping[str, Images]  # by the name of the table
@@ -76,14 +76,14 @@ def _arranged(
     headline = [text for text in listed if text.table.is_headline and not _is_repeated(study, text)]
     opening = next((name for name in _OPENING_FIGURES if name in figures), None)
     up = "../" if study.preset else ""
+    others = [replace(each, title=harmless(each.title)) for each in study.results.other_studies]
     return {
         "headline": headline,
         "details": [text for text in listed if text not in headline],
         "opening": opening if prose.answers else None,
         "figures": figures,
         "other_studies": [
-            (other, f"{up}{quote(other.preset)}/" if other.preset else up)
-            for other in study.results.other_studies
+            (other, f"{up}{quote(other.preset)}/" if other.preset else up) for other in others
         ],
         "command_of": _command_of,
     }

@@ -2,6 +2,7 @@
 
 from pandas import DataFrame
 
+from sentitree.core.settings.claims import OWN
 from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, estimate_cells, interval_text, joined, records
 from sentitree.experiment.report.estimates import comparisons
@@ -67,8 +68,9 @@ def claims_on_folds(study: Study) -> DataFrame:
 
 def _row(found: Comparison) -> Row:
     claim, asked = found.claim, found.test.asked
+    is_ours = claim.source == OWN or claim.source.startswith("ours")
     row: Row = {
-        "paper": None if claim.source.startswith("ours") else claim.source,
+        "paper": None if is_ours else claim.source,
         "source": claim.source,
         "claim": claim.claim,
         "relation": asked.kind,

@@ -117,8 +117,8 @@ def sources(study: Study) -> DataFrame:
     moved = []  # the variants that bring other vectors, each under the model that it is like
     for row in records(study.models[study.models.like.notna()]):
         like = study.model(row["like"])
-        if "vectors" in (changed := set(differences(row, like))):
-            if changed - {"vectors", "dropout"}:
+        if row["source"] != like["source"]:
+            if set(differences(row, like)) - {"vectors", "dropout"}:
                 row["note"] = [what_differs(row, like), *row["note"]]
             moved.append(row | {"entry": like["entry"], "title": like["title"]})
     others = stacked(others, DataFrame(moved, dtype=object))

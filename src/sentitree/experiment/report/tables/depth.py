@@ -4,7 +4,7 @@ from pandas import DataFrame
 
 from sentitree.experiment.report.cells import estimate_cells, joined
 from sentitree.experiment.report.estimates.class_biases import with_class_biases
-from sentitree.experiment.report.estimates.comparisons import claims_in_force
+from sentitree.experiment.report.estimates.comparisons import claims_in_force, obstacle
 from sentitree.experiment.report.estimates.depth import depth_terms
 from sentitree.experiment.report.figures import drnn
 from sentitree.experiment.report.study import Study
@@ -45,8 +45,12 @@ def _by_pair(study: Study, rows: DataFrame) -> DataFrame:
     page_layout=_by_pair,
 )
 def class_biases(study: Study) -> DataFrame:
-    tests = (test for claim in claims_in_force(study) for test in claim.tests)
-    asked = [t.entries for t in tests if t.asked.kind == "class_biases" and not t.missing]
+    asked = [
+        test.entries
+        for claim in claims_in_force(study)
+        for test in claim.tests
+        if test.asked.kind == "class_biases" and not obstacle(study, claim.stated, test)
+    ]
     rows = [
         pair._asdict()
         | estimate_cells(pair.difference, "difference")

@@ -104,7 +104,8 @@ def drnn_comparison(study: Study) -> DataFrame:
     is_net = rows.name.isin([published.BEST_SHAPE, *best])
     rows["title"] = rows.title.mask(is_net, [f"DRNN ({n.replace('×', ', ')})" for n in rows.name])
     rows["origin"] = [THE_PAPERS if name in papers else NOT_THE_PAPERS for name in rows.name]
-    rows = noted(rows, "the grid's best shape on dev", is_net & ~rows.name.isin(papers))
+    is_best = is_net & rows.chosen & ~rows.name.isin(papers)
+    rows = noted(rows, "the grid's best shape on dev", is_best)
     if study.has_published:
         rows = noted(rows, rows.published_note, rows.published_note.fillna("") != "")
         two_class = "the published binary figure is of a separately trained two-class model"

@@ -4,6 +4,7 @@ from pandas import DataFrame
 
 from sentitree.experiment.report.answers import answers_of
 from sentitree.experiment.report.cells import Row, estimate_cells, joined
+from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.tables.spec import table
 from sentitree.experiment.report.verdicts import judged_claims
@@ -46,7 +47,7 @@ def verdicts(study: Study) -> DataFrame:
             "claim": claim.stated.claim,
             "verdict": claim.verdict,
             "evidence": claim.evidence,
-            "vectors": joined(study.sources),
+            "vectors": joined(study.sources) or NO_PRETRAINED_VECTORS,
             "note": [note for outcome in claim.outcomes for note in outcome.notes],
         }
         for claim in sorted(claims, key=lambda claim: sources.index(claim.stated.source))
