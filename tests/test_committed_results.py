@@ -7,6 +7,8 @@ import pytest
 from support import REPOSITORY
 
 RESULTS = REPOSITORY / "results"
+EXTENDED = RESULTS / "extended/tables"
+STUDIES = (".", "extended", "quick", "contextual", "large")
 MEASURED = re.compile(r"(train|dev|test)_(root|binary|all|bracket_f1)|difference|verdict")
 
 
@@ -33,8 +35,8 @@ def headline_rows(results):
     found = {}
     for row in models:
         found[row["model"]] = found.get(row["model"], {}) | row
-    if (tables / "two_class.csv").exists():
-        for row in rows_of(tables / "two_class.csv"):
+    if results == RESULTS:
+        for row in rows_of(EXTENDED / "two_class.csv"):
             if row["name"] in found:  # the deep nets' published figures are of five classes
                 found[row["name"]]["test_binary"] = row["two_class_test"]
     return found | shapes
@@ -68,22 +70,17 @@ def test_the_docs_give_the_tables_figures(page, heading, folder, prefix):
 
 
 def test_the_readme_gives_the_studys_answers():
-    assert [list(line.values()) for line in printed_table("README.md", "question")] == [
-        [
-            row["question"],
-            row["answer"],
-            f"{float(row['estimate']):+.2f}",
-            f"{float(row['low']):+.2f} to {float(row['high']):+.2f}",
-        ]
-        for row in rows_of(RESULTS / "tables/answers.csv")
+    assert printed_table("README.md", "question") == [
+        {"question": row["question"], "answer": row["answer"]}
+        for row in rows_of(EXTENDED / "answers.csv")
     ]
 
 
 def test_the_readmes_sentences_give_the_tables_figures():
     text = " ".join((REPOSITORY / "README.md").read_text().split())
-    claims = rows_of(RESULTS / "tables/claims_on_folds.csv")
+    claims = rows_of(EXTENDED / "claims_on_folds.csv")
     (layer,) = (row for row in claims if row["first"] == "word-layer")
-    biases = rows_of(RESULTS / "tables/class_biases.csv")[0]
+    biases = rows_of(EXTENDED / "class_biases.csv")[0]
     gains = (float(row["difference"]) for row in (layer, biases))
     assert "by {:.1f} points, and class biases tuned on dev by {:.1f}.".format(*gains) in text
 
@@ -100,19 +97,38 @@ def test_no_page_is_too_large_for_git():
     assert max(page.stat().st_size for page in RESULTS.rglob("report.html")) < 1_000_000
 
 
-def test_the_results_open_with_six_answers_at_most_in_under_200_words():
-    opening = (RESULTS / "README.md").read_text(encoding="utf-8").partition("![")[0]
-    assert 1 <= opening.count("?**") <= 6
-    assert len(opening.split()) < 200
+def test_the_results_open_with_whether_each_paper_reproduced_in_under_2500_words():
+    text = (RESULTS / "README.md").read_text(encoding="utf-8")
+    questions = re.findall(r"^\*\*(.*\?)\*\*", text.partition("![")[0], re.M)
+    assert 2 <= len(questions) <= 6
+    assert re.fullmatch("Does .*Irsoy and Cardie.* reproduce.", questions[0])
+    assert re.fullmatch("Does .*Xu and Wang.* reproduce.", questions[1])
+    assert len(text.split()) < 2500
+
+
+def test_each_study_has_its_own_title_and_links_only_to_files_that_exist():
+    titles = set()
+    for folder in STUDIES:
+        text = (RESULTS / folder / "README.md").read_text(encoding="utf-8")
+        titles.add(text.partition("\n")[0])
+        links = re.findall(r"\]\(([^)]+)\)", text)
+        assert links
+        assert [link for link in links if not (RESULTS / folder / link).is_file()] == []
+    assert len(titles) == len(STUDIES)
+
+
+def test_no_record_of_the_main_study_is_committed_twice():
+    main, extended = (
+        {path.name for path in (RESULTS / folder / "records").iterdir()}
+        for folder in (".", "extended")
+    )
+    assert main and extended
+    assert main & extended == set()
 
 
 @pytest.mark.parametrize(
     "table",
-    [
-        table
-        for folder in (".", "quick", "sources", "contextual", "large")
-        for table in sorted(RESULTS.glob(f"{folder}/tables/*.csv"))
-    ],
+    [table for folder in STUDIES for table in sorted(RESULTS.glob(f"{folder}/tables/*.csv"))],
     ids=lambda p: str(p.relative_to(RESULTS)),
 )
 def test_no_measured_cell_is_empty_without_a_reason(table):

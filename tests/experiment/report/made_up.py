@@ -12,8 +12,10 @@ from pathlib import Path
 import numpy as np
 import pytest
 from pydantic import TypeAdapter
-from support import random_tree
+from support import REPOSITORY, random_tree
 
+from sentitree.core.settings.claims import Claim, parse_test
+from sentitree.core.settings.loading import load_claims
 from sentitree.core.settings.registry import model_settings
 from sentitree.core.store.folders import write_folder
 from sentitree.experiment.analysis.analysis_records import AnalysesRecord, ParserRecord
@@ -24,7 +26,14 @@ from sentitree.experiment.report.figures.images import Images
 from sentitree.experiment.report.figures.style import WIDE
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.tables import TABLES
-from sentitree.experiment.results import STUDY, OwnClaim, Rerun, Results, SearchResult
+from sentitree.experiment.results import (
+    STUDY,
+    ListedClaim,
+    ListedModel,
+    ListedRun,
+    ListedTest,
+    Results,
+)
 from sentitree.inputs.trees.brackets import parse_trees
 from sentitree.inputs.trees.splits import load_splits, save_splits
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
@@ -35,16 +44,22 @@ from sentitree.nets.training.stored import KIND, write_model
 MARKUP = "=<img src=x onerror=alert(1)>|$\\bad{$"
 AWKWARD_CLASS = "50% & _up_"
 Point = namedtuple("Point", "settings runs")
+PAPERS, EXTENDED = (
+    list(load_claims(str(REPOSITORY / f"workflow/claims/{name}.yaml"), "claims").values())
+    for name in ("papers", "extended")
+)
 
 
 class NoisyOracle(Model):
     start = fit = restore = None
-    skill = 0.5
+    skill, tag, misses = 0.5, "", 0
 
     def probabilities(self, trees):
-        rng = np.random.default_rng(zlib.crc32(f"{self.settings}{trees.nodes}".encode()))
+        rng = np.random.default_rng(zlib.crc32(f"{self.settings}{trees.nodes}{self.tag}".encode()))
         scores = rng.random((trees.nodes, len(self.classes)), np.float32)
         scores[np.arange(trees.nodes), trees.label] += rng.random(trees.nodes) < self.skill
+        missed = trees.roots[trees.label[trees.roots] >= 0][: self.misses]
+        scores[missed, trees.label[missed]] = 0
         return scores / scores.sum(axis=1, keepdims=True)
 
     def state(self):
@@ -61,35 +76,93 @@ def random_splits(sentences=40, classes=SENTIMENT_CLASSES, names=("train", "dev"
 
 class Grid:
     def __init__(self, folder, splits=None, classes=SENTIMENT_CLASSES):
-        self.folder, self.classes, self.entries = folder, classes, []
+        self.folder, self.classes = folder, classes
+        self.models, self.runs, self.chosen = [], [], {}
         save_splits(folder / "trees", splits or random_splits(classes=classes), classes)
         self.splits = load_splits(folder / "trees")
 
-    def point(self, model, seeds=1, skill=0.5, diverges=None, seconds=1.5, epochs=4, **values):
-        """`diverges` maps a seed to the epoch in which it does."""
+    def point(
+        self,
+        model,
+        seeds=1,
+        skill=0.5,
+        diverges=None,
+        seconds=1.5,
+        epochs=4,
+        tag="",
+        misses=0,
+        **values,
+    ):
+        """`diverges` maps a seed to the epoch in which it does. Another `tag` gives other runs.
+
+        The first `misses` sentences get a wrong answer.
+        """
         settings = [model_settings(model, {**values, "seed": n + 1}) for n in range(seeds)]
         runs = []
         for each in settings:
             net = NoisyOracle(each, self.classes)
-            net.skill = skill
+            net.skill, net.tag, net.misses = skill, tag, misses
             last = (diverges or {}).get(each.seed)
             outcome = Outcome()
             for number in range(1, (last or epochs) + 1):
                 dev = 100 * skill + 6 * math.sin(3 * number / epochs)
                 scores = (None,) * 3 if number == last else (1 / number, dev, dev + 20)
                 outcome.add(Epoch(number, seconds, *scores), each)
-            runs.append(self.folder / "runs" / f"{zlib.crc32(str(each).encode()):08x}")
+            runs.append(self.folder / "runs" / f"{zlib.crc32((str(each) + tag).encode()):08x}")
             with write_folder(runs[-1], KIND) as folder:
                 write_model(folder, net, outcome, self.splits, "made-up.vec")
         return Point(settings[0], tuple(runs))
 
-    def add(self, family, name, *points, chosen=0):
+    def add(self, family, name, *points, chosen=0, vectors=None, **fields):
+        """`fields` are those of a `ListedModel`. Without `vectors`, it has the study's."""
         titles = {"baseline": points[0].settings.title, "recipe": f"{name} (our recipe)"}
-        title = titles.get(family, name)
-        self.entries.append(
-            SearchResult(family, name, title, tuple(p.runs for p in points), chosen)
-        )
-        return points[chosen or 0]
+        self.models.append(ListedModel(family, name, titles.get(family, name), **fields))
+        for place, point in enumerate(points):
+            is_shown = place == (chosen or 0)
+            self._list(name, point, vectors, chosen=place == chosen, shown=is_shown)
+        self.chosen[name] = points[chosen or 0]
+        return self.chosen[name]
+
+    def variant(self, name, like, title="", change=None, vectors=None, **options):
+        """`options` are those of `point`."""
+        values = self.chosen[like].settings.model_dump(exclude_unset=True, exclude={"seed"})
+        values = {"model": self.chosen[like].settings.model} | values | (change or {})
+        point = self.point(**values, **options)
+        chosen = None if options.get("diverges") == {1: 1} else 0
+        fields = {"like": self.entry(like), "description": title}
+        return self.add("variant", name, point, chosen=chosen, vectors=vectors, **fields)
+
+    def again(self, name, part, point=None, vectors=None, **fields):
+        """A model in another part of the study. Without `point`, its chosen runs stand in."""
+        if part in ("folds", "two_class"):
+            own = (run for run in self.runs if run.entry == self.entry(name) and run.chosen)
+            fields["setting"] = next(own).setting
+        self._list(name, point or self.chosen[name], vectors, part=part, **fields)
+
+    def on_folds(self, *names):
+        for fold in (1, 2, 3, 4):
+            for name in names:
+                self.again(name, "folds", fold=fold)
+
+    def entry(self, name):
+        return [model.name for model in self.models].index(name)
+
+    def _list(self, name, point, vectors, **fields):
+        fields = {"setting": len(self.runs)} | fields
+        trees, entry = self.folder / "trees", self.entry(name)
+        self.runs += [ListedRun(run, trees, entry, vectors, **fields) for run in point.runs]
+
+    def listed(self, claims):
+        """Each claim is written as in params.yaml."""
+
+        def test(sentence):
+            asked = parse_test(sentence)
+            if absent := [name for name in asked.names if name not in self.chosen]:
+                return ListedTest(asked, missing=f"{absent[0]} is not in this study")
+            return ListedTest(asked, tuple(map(self.entry, asked.names)))
+
+        stated = map(Claim.model_validate, claims)
+        return tuple(ListedClaim(claim, tuple(map(test, claim.tests))) for claim in stated)
 
     def net(self, depth, width, *variants, **options):
         """A shape with a point for each dict of `variants`. The first is the chosen one."""
@@ -99,17 +172,22 @@ class Grid:
     def baseline(self, name, **values):
         return self.add("baseline", name, self.point(name, **values))
 
-    def study(self, ablations=(), **fields):
+    def study(self, claims=(), vectors="made-up.vec", **fields):
         """The records of all that was added, opened."""
-        given = {"data": "sst", "vectors": "made-up.vec", "preset": None}
-        given |= {"trees": self.folder / "trees", "entries": tuple(self.entries)}
-        given |= {"ablations": tuple((name, point.runs) for name, point in ablations)}
-        recipes = [entry.candidates[0] for entry in self.entries if entry.family == "recipe"]
-        given["ensemble"] = recipes[0] if recipes else None
+        recipes = [self.chosen[m.name].runs for m in self.models if m.family == "recipe"]
+        given = {
+            "data": "sst",
+            "vectors": vectors,
+            "preset": None,
+            "trees": self.folder / "trees",
+            "models": tuple(self.models),
+            "runs": tuple(replace(run, vectors=run.vectors or vectors) for run in self.runs),
+            "claims": self.listed(claims),
+            "ensemble": recipes[0] if recipes and recipes[0][1:] else None,
+            "examples": fields.get("exported"),
+        }
         folder = Path(tempfile.mkdtemp(dir=self.folder))
-        collect_records(
-            Results(**given | {"examples": fields.get("exported")} | fields), {}, folder
-        )
+        collect_records(Results(**given | fields), {}, "key", folder)
         return Study(folder, TypeAdapter(Results).validate_json((folder / STUDY).read_bytes()))
 
     def parser_table(self):
@@ -117,11 +195,11 @@ class Grid:
         rows = [{"trees": name, **figures, "note": []} for name in ("treebank", "our parser")]
         return ParserRecord(key="parser", rows=rows).write(self.folder)
 
-    def analyses(self, phrase="as great"):
+    def analyses(self, phrase="as great", replaced="best", words=("coolest", "good", "bad")):
         perturbation = [
-            {"word": "best", "replacement": word, "layer": layer, "node": node, "phrase": phrase}
+            {"word": replaced, "replacement": word, "layer": layer, "node": node, "phrase": phrase}
             | {"change": len(word) * layer / node}
-            for word in ("coolest", "good", "bad")
+            for word in words
             for layer in (1, 2, 3)
             for node in range(1, 9)
         ]
@@ -165,11 +243,15 @@ def whole_grid(folder, seconds=1.5):
     grid.baseline("rntn")
     grid.baseline("treelstm")
     grid.add("recipe", "best", grid.point("drnn", word_dropout=0.3, **seeds))
-    again = [("folds", grid.folder / "trees")] * 4 + [("two_class", grid.folder / "trees")]
-    points = tuple((place, 0, grid.entries[place].candidates[0]) for place in (0, 1))
+    grid.variant("no-word-dropout", "best", "no word dropout", {"word_dropout": 0})
+    grid.on_folds("1×50", "2×45")
+    for name in ("1×50", "2×45"):
+        grid.again(name, "two_class")
+    ours = {"claim": "Depth helps", "source": "ours", "breakdown": True}
+    ours["tests"] = ["2×45 beats 1×50", "class_biases of 2×45 and 1×50"]
+    linear = {"claim": "h1L will do", "tests": "h1L is as good as rntn", "question": "Will it do?"}
     return grid.study(
-        reruns=tuple(Rerun(kind, trees, points) for kind, trees in again),
-        ablations=(("no word dropout", grid.point("drnn")),),
+        claims=[*PAPERS, ours, linear],
         analysed=analysed,
         analyses=grid.analyses(),
         exported=analysed,
@@ -186,11 +268,11 @@ def awkward_grid(folder):
     grid.add("linear", "h1L", *(grid.point("h1L", width=width) for width in (5, 10)))
     name = f"[{AWKWARD_CLASS}] with_a_very_long_name_that_has_no_space_in_it {MARKUP}"
     grid.add("recipe", name, grid.point("drnn", seeds=2, word_dropout=0.3))
+    grid.variant("plain", name, name, {"word_dropout": 0}, epochs=3)
     return grid.study(
         data="50% of my_reviews.csv",
         vectors="https://example.org/vectors/a_long%20name.vec#1",
-        ablations=((name, grid.point("drnn", epochs=3)),),
-        claims=(OwnClaim(f"{name} beats 1×1001", len(grid.entries) - 1, "beats", 0, "root"),),
+        claims=[f"{name} beats 1×1001"],
         analysed=net.runs[0],
         analyses=grid.analyses(f"{name} and so on"),
         exported=net.runs[0],
@@ -231,6 +313,10 @@ def sketched(*rendered):
 
 def table_of(study, name):
     return TABLES[name].make(study)
+
+
+def rows_of(study, name):
+    return table_of(study, name).to_dict("records")
 
 
 def read_table(folder, name):

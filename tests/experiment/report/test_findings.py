@@ -1,17 +1,10 @@
 """The report's sentences follow the grid and its results."""
 
-from dataclasses import replace
-
+import numpy as np
 import pytest
-from experiment.report.made_up import Grid, changed, table_of
+from experiment.report.made_up import PAPERS, Grid, changed, table_of
 
 from sentitree.experiment.report.findings import prose_of
-
-
-def answers_of(study):
-    return {
-        a.lead: a.text for a in prose_of(study, {"answers": table_of(study, "answers")}).answers
-    }
 
 
 @pytest.mark.parametrize(
@@ -21,30 +14,18 @@ def test_the_answer_on_depth_follows_the_regression(tmp_path, deep, flat, reply)
     grid = Grid(tmp_path)
     grid.net(4, 174, {"skill": deep, "seeds": 2})
     grid.net(1, 366, {"skill": flat, "seeds": 2})
-    study = grid.study()
-    row, answer = table_of(study, "depth_effect").iloc[0], answers_of(study)["Does depth help?"]
-    assert answer.startswith(reply)
-    assert answer.endswith(f"at equal size: {row.estimate:+} ({row.low:+} to {row.high:+}).")
-    assert ("Where does it gain?" in answers_of(study)) == (reply == "Yes")
-
-
-def test_a_question_that_the_grid_cannot_answer_is_left_out(tmp_path):
-    grid = Grid(tmp_path)
-    grid.net(1, 50)
-    grid.net(2, 45, {"diverges": {1: 1}}, chosen=None)
-    grid.add("linear", "h1L", grid.point("h1L", skill=0))
-    grid.baseline("rntn", skill=1)
-    study = grid.study()
-    assert {question: text[:3] for question, text in answers_of(study).items()} == {
-        "Is a linear net enough?": "No."
-    }
-    assert answers_of(changed(study, data="mine.csv")) == {}
+    study = grid.study(PAPERS)
+    row, answer = table_of(study, "depth_effect").iloc[0], table_of(study, "answers").iloc[0]
+    assert answer.question == "Does depth help?"
+    assert answer.answer.startswith(reply)
+    assert (answer.estimate, answer.low, answer.high) == (row.estimate, row.low, row.high)
+    assert ("A net of the same size beats" in answer.answer) == (reply == "No")
 
 
 def test_the_terms_are_those_of_the_grid(study):
     terms = {each.lead: each for each in prose_of(study, {"folds": table_of(study, "folds")}).terms}
     assert "1×50 has 1 layer of 50 units" in terms["DRNN, 1×50"].text
-    assert terms["The linear variants"].details == ["h1L: one linear layer."]
+    assert terms["Xu and Wang's nets"].details == ["h1L: one linear layer."]
     assert "210 sentences" in terms["Fold"].text
 
 
@@ -56,8 +37,7 @@ def differences(study):
 
 def test_the_differences_from_the_papers_follow_the_settings(tmp_path):
     grid = Grid(tmp_path)
-    grid.net(1, 50, {"seeds": 3, "patience": 7}, {"dropout": 0})
-    grid.entries[0] = replace(grid.entries[0], choosing_seeds=3)
+    grid.net(1, 50, {"seeds": 3, "patience": 7}, {"dropout": 0}, choosing_seeds=3)
     vectors, epochs, choice, rule = differences(study := grid.study())
     assert "made-up.vec" in vectors
     assert epochs.endswith("We stop after 200, or after 7 without a better dev score.")
@@ -86,3 +66,68 @@ def test_rivals_that_are_chosen_on_different_measures_are_named(tmp_path, measur
     grid.add("linear", "h1L", grid.point("h1L"))
     grid.baseline("rntn", select_on=measure)
     assert any("its own measure" in line for line in differences(grid.study())) == is_said
+
+
+def test_a_sweep_of_another_setting_is_not_called_a_choice_of_dropout(tmp_path):
+    grid = Grid(tmp_path)
+    grid.net(1, 50, {"step": 0.01}, {"step": 0.1})
+    assert not any("dropout rate" in line for line in differences(grid.study()))
+
+
+def test_only_vectors_that_a_model_reads_are_named(tmp_path):
+    def introduction():
+        return prose_of(grid.study(vectors="hf:unread"), {}).paragraphs["introduction"]
+
+    grid = Grid(tmp_path)
+    grid.baseline("rntn")
+    assert "Pretrained vectors: none." in introduction()
+    grid.add("variant", "mine", grid.point("drnn"), vectors="other.vec")
+    assert "Pretrained vectors: other.vec." in introduction()
+
+
+@pytest.fixture(scope="module")
+def scored_at(tmp_path_factory):
+    """Makes a study of 4×174 and 1×50, whose test scores lie so far above the published ones."""
+    grid = Grid(tmp_path_factory.mktemp("store"))
+    grid.net(4, 174, {"skill": 1, "seeds": 2})
+    grid.net(1, 50, {"skill": 0, "seeds": 2})
+    base = grid.study()
+
+    def study(gaps, tests, **fields):
+        claims = [{"claim": t, "tests": t, "source": "Irsoy and Cardie 2014"} for t in tests]
+        made = changed(base, claims=grid.listed(claims), **fields)
+        scores = np.array([[49.8, 86.6], [46.1, 85.3]]) + np.reshape(gaps, (2, 2))
+        made.models = made.models.assign(test_root=scores[:, 0], test_binary=scores[:, 1])
+        return made
+
+    return study
+
+
+@pytest.mark.parametrize(
+    ("gaps", "tests", "reply", "close"),
+    [
+        ([-2, 2, 0, 0], ["4×174 beats 1×50"], "Yes.", 4),
+        ([-2.01, 0, 0, 0], ["4×174 beats 1×50"], "In part.", 3),
+        ([0, 0, 0, 0], ["4×174 beats 1×50", "4×174 beats rnn"], "In part.", 4),
+        ([0, 0, 0, 0], ["1×50 beats 4×174"], "In part.", 4),
+        ([0, 0, 0, 0], [], "In part.", 4),
+        ([-3, -3, 3, 0], ["4×174 beats 1×50"], "No.", 1),
+    ],
+)
+def test_a_paper_reproduces_if_its_figures_are_close_and_its_claims_hold(
+    scored_at, gaps, tests, reply, close
+):
+    (opening,) = prose_of(scored_at(gaps, tests), {}).opening  # it has no net of the other paper
+    assert "Irsoy and Cardie" in opening.lead
+    assert opening.text.startswith(
+        f"{reply} Their 4×174 has 49.8% root accuracy, and ours {49.8 + gaps[0]:.2f}%. "
+        f"{close} of our 4 test figures"
+    )
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [{"data": "demo"}, {"task": "binary"}, {"train_fraction": 0.5}, {"extends_main": True}],
+)
+def test_only_a_study_on_the_papers_own_data_says_whether_they_reproduce(scored_at, fields):
+    assert prose_of(scored_at([0] * 4, [], **fields), {}).opening == []

@@ -5,7 +5,7 @@ from collections import Counter
 import numpy as np
 import pytest
 from experiment.project import edit_record
-from experiment.report.made_up import Grid, NoisyOracle, random_splits, table_of
+from experiment.report.made_up import Grid, NoisyOracle, changed, random_splits, table_of
 from scipy.special import softmax
 
 from sentitree.experiment.statistics.biases import likeliest_biases
@@ -39,10 +39,11 @@ def test_class_biases_mend_a_net_that_only_leans_to_neutral(tmp_path, monkeypatc
     grid.net(4, 174, {"seeds": 2})
     monkeypatch.setattr(NoisyOracle, "probabilities", leaning)
     flat = grid.net(1, 366, {"seeds": 2})
-    study = grid.study()
+    study = grid.study(["class_biases of 4×174 and 1×366"])
     gold = np.array(study.labels)
     gain, gap = table_of(study, "class_biases").to_dict("records")
     assert float(gain["first_accuracy"]) == 100
+    assert table_of(study, "verdicts").verdict.item() == "contradicted"
     assert float(gain["difference"]) == pytest.approx(100 * np.mean(gold != 2), abs=0.006)
     assert float(gain["first_neutral"]) == pytest.approx(100 * np.mean(gold == 2), abs=0.006)
     assert float(gap["difference"]) == pytest.approx(float(gap["first_accuracy"]) - 100, abs=0.011)
@@ -50,16 +51,18 @@ def test_class_biases_mend_a_net_that_only_leans_to_neutral(tmp_path, monkeypatc
     def seeds_without_probabilities_of(run):
         record = study.folder / f"records/{run.name}.json.gz"
         edit_record(record, lambda content: content.pop("root_thousandths"))
-        return set(table_of(study, "class_biases").get("seeds", ()))
+        return set(table_of(changed(study), "class_biases").get("seeds", ()))
 
     assert list(map(seeds_without_probabilities_of, flat.runs)) == [{1}, set()]
+    evidence = table_of(changed(study), "verdicts").evidence.item()
+    assert evidence == "the records of 1×366 have no probabilities"
 
 
 def test_the_vote_is_chosen_on_dev_and_ties_go_to_the_best_run(tmp_path):
     grid = Grid(tmp_path, random_splits(300))
     skills = {"deep": 0.3, "one_layer": 0.25, "mean": -1}
     points = [
-        grid.add("contextual", name, grid.point("drnn", 3, skill, width=5 + place))
+        grid.add("variant", name, grid.point("drnn", 3, skill, width=5 + place))
         for place, (name, skill) in enumerate(skills.items())
     ]
 
@@ -73,6 +76,10 @@ def test_the_vote_is_chosen_on_dev_and_ties_go_to_the_best_run(tmp_path):
 
     votes = [[run for point in points[:count] for run in point.runs] for count in (1, 2, 3)]
     best = max(votes, key=lambda runs: accuracy(runs, "dev"))
-    row = table_of(grid.study(), "contextual").set_index("origin").loc["vote"]
+    row = (
+        table_of(grid.study(vectors="context:made-up"), "contextual")
+        .set_index("origin")
+        .loc["vote"]
+    )
     assert float(row.test_root) == pytest.approx(accuracy(best, "test"), abs=0.006)
     assert row.note[0].startswith(f"the {len(best)} runs of deep")

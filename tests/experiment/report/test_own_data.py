@@ -7,11 +7,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from experiment.report.made_up import Grid, changed, random_splits, read_table, sketched
+from experiment.report.made_up import PAPERS, Grid, changed, random_splits, read_table, sketched
 from sklearn.metrics import f1_score, precision_score
 
 from sentitree.experiment.report.build import write_report
-from sentitree.experiment.results import OwnClaim
+from sentitree.experiment.results import OtherStudy
 from sentitree.nets.training.stored import StoredModel
 
 CONTROLS = "\x1b[31m\x07\x9b\r\u202e"
@@ -32,11 +32,14 @@ def own(tmp_path_factory):
     runs = grid.net(2, 45, {"seeds": 2}).runs
     grid.add("linear", "h1L", grid.point("h1L"))
     grid.add("recipe", f"mine{CONTROLS}", grid.point("drnn", skill=1))
+    grid.variant(f"less{CONTROLS}", f"mine{CONTROLS}", f"less{CONTROLS}", {"width": 7}, epochs=3)
+    claim = dict.fromkeys(["claim", "question", "source"], f"mine{CONTROLS}")
     study = grid.study(
         data=f"mine{CONTROLS}.csv",
         vectors=f"mine{CONTROLS}.vec",
-        ablations=((f"less{CONTROLS}", grid.point("drnn", epochs=3)),),
-        claims=(OwnClaim(f"mine{CONTROLS} beats h1L", 2, "beats", 1, "root"),),
+        claims=[claim | {"tests": "2×45 beats h1L"}, *PAPERS],
+        skipped=((f"gone{CONTROLS}", f"it is like{CONTROLS}"),),
+        other_studies=(OtherStudy(f"more{CONTROLS}", "more", True, is_built=False),),
         analyses=grid.analyses(" ".join(planted)),
         **dict.fromkeys(["analysed", "exported", "card"], runs[0]),
     )
@@ -115,7 +118,7 @@ def test_the_tables_have_the_cards_scores_and_both_baselines(made):
     roots = test.roots[test.label[test.roots] >= 0]
     gold = test.label[roots]
     answers = [StoredModel(run).predictions()["test"][roots].argmax(axis=1) for run in runs]
-    net, _, _, tfidf, majority = read_table(results, "scores")
+    net, _, _, _, tfidf, majority = read_table(results, "scores")
     expected = 100 * np.mean([f1_score(gold, own, average="macro") for own in answers])
     assert float(net["macro_f1"]) == pytest.approx(expected, abs=0.01)
     assert tfidf["model"].startswith("TF-IDF") and majority["model"] == "majority class"

@@ -84,9 +84,10 @@ def test_figures_are_shown_large_enough_to_read(visit, whole, tmp_path, width, i
 def test_a_phone_shows_the_answers_first_and_every_interval_whole(visit_report, whole):
     page = visit_report(PHONE)
     rows = read_table(whole.folder, "claims")
-    shown = page.locator(".answer").all()
+    assert page.locator(".answer").first.bounding_box()["y"] < PHONE["height"] / 2
+    shown = page.locator(".answer:has(a)").all()  # after whether each paper reproduced
     for answer, row in zip(shown, read_table(whole.folder, "answers"), strict=True):
-        assert f"({float(row['low']):+.2f} to {float(row['high']):+.2f})" in answer.inner_text()
+        assert row["answer"] in answer.inner_text()
         assert answer.bounding_box()["y"] < PHONE["height"]
 
     page.get_by_role("navigation").get_by_role("link", name="Each comparison", exact=True).click()

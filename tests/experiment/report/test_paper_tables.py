@@ -89,9 +89,9 @@ def test_every_caption_names_vectors_and_seeds(report):
     for table in (report / "tables").glob("*.csv"):
         for suffix in (".tex", ".md"):
             text = table.with_suffix(suffix).read_text(encoding="utf-8")
-            seeds = r"([Ss]eeds? \d|One seed|\d seeds)" * (
-                table.stem not in ("answers", "verdicts")
-            )
+            seeds = r"([Ss]eeds? \d|One seed|\d seeds)"
+            if table.stem in ("answers", "verdicts"):
+                seeds = ""
             assert re.search(rf"Our vectors: \w.*{seeds}", text), table
 
 

@@ -8,7 +8,9 @@ from html.parser import HTMLParser
 
 import pytest
 from experiment.report.made_up import (
+    EXTENDED,
     MARKUP,
+    PAPERS,
     RENDERED,
     Grid,
     changed,
@@ -27,6 +29,17 @@ MEASURED = re.compile(
     rf"{ACCURACY.pattern}|.*(accuracy|seconds|first_seed_dev).*|dev_.*_difference|best_epoch|loss"
     "|difference|low|high|verdict|times_h1L|change|distance"
 )
+EVERY_KIND_OF_TEST = [
+    "2×45 beats rntn",
+    "shallow is as good as ours on all",
+    "h1L beats 80%",
+    "depth_effect",
+    "perturbation",
+    "neighbor_agreement",
+    "divergence of shallow",
+    "class_biases of 2×45 and h1L",
+    "training_time of h1L and rntn",
+]
 
 
 def files_of(folder):
@@ -50,7 +63,7 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
     docs = (REPOSITORY / "docs/reference/results.md").read_text(encoding="utf-8")
     named = set(re.findall(r"`(\w+\.(?:csv|png|json|html|md))`", docs))
     named -= {"card.html", "scores.csv", "classes.csv"}  # of the user's own data alone
-    named -= {"contextual.csv", "contextual_claims.csv", "sources.csv"}  # of other studies
+    named -= {"contextual.csv", "sources.csv"}  # of other studies
     named -= {"training_size.csv", "training_size.png", "sweeps.png"}
     files = {name.rpartition("/")[2] for name in files_of(report)}
     formats = {name.replace(".csv", other) for name in named for other in (".tex", ".md")}
@@ -71,7 +84,7 @@ def test_the_docs_name_exactly_the_files_and_every_column(report):
             own |= defined(sections["claims.csv"])
         assert columns - shared - own == set(), path.name
         assert own <= columns, path.name
-    assert defined(sections["metrics.json"]) - {"contextual"} == set(
+    assert defined(sections["metrics.json"]) == set(
         json.loads((report / "metrics.json").read_bytes())
     )
 
@@ -124,7 +137,8 @@ def test_pages_and_metrics_give_the_tables_figures(report):
     (row,) = [row for row in read_table(report, "linear_variants") if row["model"] == "h1L"]
     finding = f"{row['test_all']} ± {row['test_all_sd']}% all-node accuracy on test (2 seeds"
     assert finding in Page(report / "report.html").text
-    assert finding in (report / "README.md").read_text(encoding="utf-8")
+    readme = (report / "README.md").read_text(encoding="utf-8")
+    assert f"| h1L | {row['test_all']} ± {row['test_all_sd']} | 80.38 |" in readme
     metrics = json.loads((report / "metrics.json").read_bytes())
     assert metrics["linear"]["h1L"]["test_all"] == float(row["test_all"])
     assert metrics["drnn"]["3×40"]["test_root"] is None
@@ -178,15 +192,22 @@ def test_a_users_text_stays_text_with_root_labels_and_no_test_split(tmp_path, fi
 def test_a_grid_in_which_everything_diverged_still_gets_its_report(tmp_path, figure_texts, data):
     grid = Grid(tmp_path)
     for family, name, model in [
-        ("drnn", "4×174", "drnn"),
+        ("drnn", "2×45", "drnn"),
         ("linear", "h1L", "h1L"),
         ("baseline", "rntn", "rntn"),
     ]:
         grid.add(family, name, grid.point(model, diverges={1: 1}), chosen=None)
     grid.add("recipe", "ours", grid.point("drnn", depth=2, diverges={1: 1}), chosen=None)
-    change = ("shallow", grid.point("drnn", depth=1, diverges={1: 1}))
-    write_report(grid.study(data=data, ablations=(change,)), tmp_path / "results")
+    grid.variant("shallow", "ours", change={"depth": 1}, diverges={1: 1})
+    asked = [{"claim": test, "tests": test, "question": "So?"} for test in EVERY_KIND_OF_TEST]
+    write_report(grid.study([*PAPERS, *EXTENDED, *asked], data=data), tmp_path / "results")
     assert "5 of 5 runs diverged" in Page(tmp_path / "results/report.html").text
+    verdicts = {
+        row["claim"]: row["verdict"] for row in read_table(tmp_path / "results", "verdicts")
+    }
+    assert verdicts.pop("divergence of shallow") == "holds"
+    assert set(verdicts.values()) == {"not tested", "no verdict"}
+    assert "best shape" not in (tmp_path / "results/tables/drnn_comparison.csv").read_text()
 
 
 @pytest.mark.parametrize(
@@ -195,6 +216,7 @@ def test_a_grid_in_which_everything_diverged_still_gets_its_report(tmp_path, fig
         ("drnn", "4×174", "drnn", {"drnn_depth_width", "drnn_dropout", "drnn_comparison"}),
         ("linear", "h2Lh1", "h2Lh1", {"linear_variants", "linear_sweeps"}),
         ("baseline", "binb", "binb", {"drnn_comparison"}),
+        ("variant", "mine", "drnn", {"variants"}),
     ],
 )
 def test_one_family_alone_gets_only_its_own_tables(
@@ -204,6 +226,7 @@ def test_one_family_alone_gets_only_its_own_tables(
     grid.add(family, name, grid.point(model))
     write_report(grid.study(), tmp_path / "results")
     made = {path.stem for path in (tmp_path / "results/tables").iterdir()}
-    tables = tables | ({"protocol"} if family != "baseline" else set())
+    if family in ("drnn", "linear"):
+        tables = tables | {"protocol"}
     assert made == tables | {"models", "runs", "timing", "learning_curves", "phrase_length"}
     assert len(figure_texts) == len(made & {name for name, each in TABLES.items() if each.figure})

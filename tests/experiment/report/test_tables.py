@@ -1,18 +1,15 @@
-import csv
 from decimal import Decimal
 
 import numpy as np
 import pytest
-from experiment.report.made_up import Grid, random_splits, table_of
-from support import REPOSITORY
+from experiment.report.made_up import EXTENDED, PAPERS, Grid, random_splits, table_of
 
-from sentitree.experiment.report import published
+from sentitree.experiment.report import captions
 from sentitree.experiment.report.build import make_tables
 from sentitree.experiment.report.findings import prose_of
 from sentitree.experiment.report.output.formatting import for_page
 from sentitree.experiment.report.study import NOT_REPRODUCED
 from sentitree.experiment.report.tables import TABLES
-from sentitree.experiment.results import Rerun
 from sentitree.inputs.trees.brackets import parse_trees
 from sentitree.nets.training.stored import StoredModel
 
@@ -97,33 +94,32 @@ def test_the_ensemble_averages_probabilities_and_is_not_the_papers(grid):
     ]
 
 
-def test_an_ablation_is_compared_with_the_same_seed_and_never_shows_test(grid):
+def test_an_ablation_is_compared_with_the_same_seed_on_dev_alone(grid):
     recipe = grid.add("recipe", "ours", grid.point("drnn", seeds=3, word_dropout=0.3))
-    change = grid.point("drnn", skill=0.2)
-    tables = make_tables(grid.study(ablations=(("no word dropout", change),)))
+    change = grid.variant("plain", "ours", "no word dropout", {"word_dropout": 0}, skill=0.2)
+    tables = make_tables(grid.study())
     _, row, ensemble = tables["ablation"].to_dict("records")
     before = root_accuracies(grid, recipe, "dev")
-    assert row["settings"] == "word_dropout=0.0"
+    assert (row["change"], row["settings"]) == ("no word dropout", "word_dropout=0")
     assert row["dev_root_difference"] == close_to(
         root_accuracies(grid, change, "dev")[0] - before[0]
     )
     gain = float(ensemble["dev_root"]) - np.mean(before)
     assert float(ensemble["dev_root_difference"]) == pytest.approx(gain, abs=0.011)
     assert not any("test" in column for column in tables["ablation"].columns)
-    assert tables["runs"].test_root.iloc[-1] is None
 
 
 @pytest.mark.parametrize(
     ("recipe", "change", "named"),
     [
         ({"root_weight": 2, "word_dropout": 0.25}, {"root_weight": 2}, "word_dropout=0"),
-        ({}, {"root_weight": 2}, "root_weight=2.0"),
+        ({}, {"root_weight": 2}, "root_weight=2"),
     ],
 )
 def test_an_ablation_names_a_setting_that_one_record_leaves_out(grid, recipe, change, named):
     grid.add("recipe", "ours", grid.point("treelstm", **recipe))
-    study = grid.study(ablations=(("changed", grid.point("treelstm", **change)),))
-    assert table_of(study, "ablation").settings[1] == named
+    grid.add("variant", "changed", grid.point("treelstm", **change), like=0)
+    assert table_of(grid.study(), "ablation").settings[1] == named
 
 
 def test_sweeps_join_the_appendix_on_the_whole_setting(grid):
@@ -148,21 +144,21 @@ def test_a_sweep_names_an_accumulator_that_is_not_the_default(grid):
 def test_a_variant_chosen_outside_the_appendix_says_so(grid, step, is_noted):
     grid.add("linear", "h2nLh1", grid.point("h2nLh1", width=30, middle=15, step=step))
     note = table_of(grid.study(), "linear_variants").set_index("model").note["h2nLh1"]
-    assert [part for part in note if "appendix" in part] == [
-        "chosen at a step of 0.5, and not a setting of the appendix"
-    ] * is_noted
+    expected = ["chosen at a step of 0.5, and not a setting of the appendix"] if is_noted else []
+    assert [part for part in note if "appendix" in part] == expected
 
 
 def test_claims_compare_the_right_runs(grid):
     strong = {"dropout": 0.3, "skill": 1, "seeds": 2}
-    grid.net(3, 200, {"dropout": 0, "skill": 0}, {"dropout": 0.1, "skill": 0.5}, strong)
-    narrow, wide = grid.point("h1L", width=10, skill=0.1), grid.point("h1L", width=30, skill=1)
-    grid.add("linear", "h1L", wide, narrow)
+    grid.net(3, 200, {"dropout": 0, "skill": 0}, {"dropout": 0.1, "skill": 0.5}, strong, chosen=2)
+    grid.variant("no-dropout", "3×200", change={"dropout": 0}, skill=0, tag="again")
+    grid.add("linear", "h1L", grid.point("h1L", width=30, skill=1))
+    narrow = grid.variant("h1L-10", "h1L", change={"width": 10}, skill=0.1)
     grid.baseline("rntn", skill=1)
     grid.add("linear", "h1nL", grid.point("h1nL", diverges={1: 1}), chosen=None)
-    table = table_of(grid.study(), "claims").to_dict("records")
+    table = table_of(grid.study([*PAPERS, *EXTENDED]), "claims").to_dict("records")
     assert [(row["second"], row["measure"], row.get("verdict")) for row in table] == [
-        ("3×200 without dropout", "root", "holds"),
+        ("no-dropout", "root", "holds"),
         ("RNTN", "all", "holds"),
         ("80%", "all", "contradicted"),
         ("h1nL", "all", None),
@@ -177,7 +173,7 @@ def test_claims_compare_the_right_runs(grid):
         StoredModel(narrow.runs[0]).scores["test"]["all"] - 80
     )
     assert [str(table[i]["published_difference"]) for i in (0, 1, 2)] == ["3.44", "-0.32", "-0.02"]
-    assert table_of(grid.study(data="mine.csv"), "claims").empty
+    assert table_of(grid.study(PAPERS, data="mine.csv"), "claims").empty
 
 
 def test_accuracy_by_length_counts_the_labelled_phrases_of_each_band(tmp_path):
@@ -202,8 +198,8 @@ def test_phrases_are_the_labelled_nodes_of_two_words_or_more(grid):
 
 def test_every_run_is_listed_with_what_tells_it_apart(grid):
     grid.net(1, 5, {"seeds": 2}, {"dropout": 0})
-    fold = Rerun("folds", grid.folder / "trees", ((0, 0, grid.point("drnn", width=6).runs),))
-    study = grid.study(reruns=(fold,))
+    grid.again("1×5", "folds", grid.point("drnn", width=6), fold=1)
+    study = grid.study()
     shown = for_page(study, TABLES["runs"], table_of(study, "runs"))
     assert [row.cells[1:4] for row in shown.rows] == [
         ["grid", "dropout=0.3", "1"],
@@ -238,41 +234,17 @@ def test_without_a_test_split_or_five_classes_the_note_says_why(tmp_path):
     assert any(note.startswith("binary accuracy needs") for note in row["note"])
 
 
-def test_the_published_figures_equal_an_independent_transcription():
-    folder = REPOSITORY / "../shared/published"
-    if not folder.is_dir():
-        pytest.skip("the transcription is not at hand")
-
-    def read(name):
-        return list(csv.DictReader((folder / f"{name}.csv").read_text().splitlines()))
-
-    names = {title: name for name, title in published.TITLES.items()}
-    names |= {"DRNN (4, 174)": "4×174", "Tree-LSTM (fixed GloVe)": "treelstm"}
-    ours = published.MODELS | {"Tree-LSTM (tuned GloVe)": published.TUNED_TREE_LSTM}
-    for row in read("models") + read("drnn_depth_width"):
-        name = row.get("model") or f"{row['depth']}×{row['width']}"
-        figures = [str(figure or "") for figure in ours[names.get(name, name)][1:]]
-        assert figures == [row.get(measure, "") for measure in ("root", "binary", "all")]
-    for row in read("linear_sweeps"):
-        middle = int(row["middle_dim"]) if row["middle_dim"] else None
-        printed = published.APPENDIX[row["model"], int(row["word_dim"]), middle, float(row["step"])]
-        assert tuple(Decimal(row[name]) for name in published.SweepRow._fields) in printed
-    for row in read("drnn_neighbors"):
-        phrases = published.NEIGHBORS[row["query"], int(row["layer"])]
-        assert phrases[int(row["rank"]) - 1] == row["phrase"]
-
-
 def test_a_claim_against_a_failed_or_a_weak_baseline_says_so(tmp_path):
     grid = Grid(tmp_path, random_splits(400))
     grid.net(4, 174, {"skill": 1})
     grid.baseline("paragraph-vectors", skill=0)
     grid.baseline("dcnn", skill=0.2)
     grid.baseline("rntn", skill=0.7)
-    claims = table_of(study := grid.study(), "claims").query("measure == 'root'")
+    claims = table_of(study := grid.study(PAPERS), "claims").query("measure == 'root'")
     sound, weak, failed = claims.to_dict("records")
-    assert failed["low"] > 0 and (failed["verdict"], failed["small"]) == ("undecided", False)
+    assert failed["low"] > 0 and (failed["verdict"], failed["small"]) == ("no verdict", False)
     assert any("not 5 points above the commonest class" in note for note in failed["note"])
-    assert weak["low"] > 0 and (weak["verdict"], weak["p_holm"]) == ("undecided", None)
+    assert weak["low"] > 0 and (weak["verdict"], weak["p_holm"]) == ("no verdict", None)
     assert f"DCNN is {NOT_REPRODUCED}" in weak["note"]
     above = sound["second_accuracy"] - Decimal("45.7")
     assert f"our RNTN is {above} points above its published figure" in sound["note"]
@@ -280,24 +252,24 @@ def test_a_claim_against_a_failed_or_a_weak_baseline_says_so(tmp_path):
     notes = table_of(study, "drnn_comparison").set_index("model").note
     assert [NOT_REPRODUCED in notes[name] for name in ("DCNN", "RNTN")] == [True, False]
     row = table_of(study, "verdicts").set_index("claim").loc[sound["claim"]]
-    assert row.verdict == "holds"
-    assert row.evidence.endswith("no verdict against DCNN, Paragraph Vectors, not reproduced")
+    assert row.verdict == "holds in part"
+    assert "no verdict against DCNN, which is not reproduced" in row.evidence
+    assert "no verdict against Paragraph Vectors, which has failed" in row.evidence
 
 
 def test_a_baselines_published_binary_figure_is_set_against_its_two_class_model(grid):
     grid.baseline("rntn", skill=1)
-    two_class = grid.point("rntn", skill=0, width=7).runs
-    again = Rerun("two_class", grid.folder / "trees", ((0, 0, two_class),))
 
-    def gaps(**fields):
-        study = grid.study(**fields)
+    def gaps():
+        study = grid.study()
         found = {each.lead: each for each in prose_of(study, make_tables(study)).findings}
         return " ".join(found["Beside the published figures"].details)
 
     assert "RNTN binary (+" in gaps()
-    own = rows(grid, "two_class", "name", reruns=(again,))["RNTN"]["two_class_test"]
-    assert f"RNTN two-class ({own - Decimal('85.4'):+})" in gaps(reruns=(again,))
-    assert "RNTN binary" not in gaps(reruns=(again,))
+    grid.again("rntn", "two_class", grid.point("rntn", skill=0, width=7))
+    own = rows(grid, "two_class", "name")["RNTN"]["two_class_test"]
+    assert f"RNTN two-class ({own - Decimal('85.4'):+})" in gaps()
+    assert "RNTN binary" not in gaps()
 
 
 def test_the_papers_protocol_takes_the_one_run_that_is_best_on_dev(grid):
@@ -308,3 +280,40 @@ def test_the_papers_protocol_takes_the_one_run_that_is_best_on_dev(grid):
     assert (row["runs"], row["best_run_test"]) == (6, close_to(test[best]))
     assert row["selection"] == row["best_run_test"] - row["mean_test"]
     assert row["distance"] == close_to(49.8 - np.mean(test[:3]))
+
+
+def test_a_variant_is_listed_with_what_really_changed_and_never_as_a_baseline(grid):
+    grid.net(1, 50)
+    wide = grid.variant("wide", "1×50", "a stale title", {"width": 60, "patience": None}, seeds=2)
+    grid.variant("same", "wide", tag="again")
+    grid.add("variant", "alone", grid.point("treelstm"))
+    study = grid.study(skipped=(("lost", "it is like h1L, which is not in this study"),))
+    table = table_of(study, "variants")
+    assert table[["name", "title", "like", "changed", "seeds"]].to_numpy().tolist() == [
+        ["wide", "a stale title", "1×50", "patience=null width=60", 2],
+        ["same", None, "wide", "nothing", 1],
+        ["alone", None, None, "model=treelstm", 1],
+        ["lost", None, None, None, 0],
+    ]
+    assert table.test_root[0] == close_to(np.mean(root_accuracies(grid, wide, "test")))
+    assert table.note[3] == ["skipped: it is like h1L, which is not in this study"]
+    assert table_of(study, "drnn_comparison").query("seeds > 0").model.tolist() == ["DRNN (1, 50)"]
+
+
+def test_the_table_of_sources_has_only_the_runs_on_other_vectors(grid):
+    grid.net(1, 50)
+    again = grid.point("drnn", depth=1, width=50, tag="second")
+    grid.again("1×50", "other_vectors", again, "second.vec")
+    moved = grid.variant("moved", "1×50", change={"width": 9}, vectors="third.vec")
+    grid.add("variant", "no-vectors", grid.point("rnn"), like=0)
+    table = rows(grid, "sources", "vectors")
+    assert list(table) == ["made-up.vec", "second.vec", "third.vec"]
+    for source, point in [("made-up.vec", grid.chosen["1×50"]), ("third.vec", moved)]:
+        assert table[source]["test_root"] == close_to(*root_accuracies(grid, point, "test"))
+    assert "differ in width (9 and 50)" in table["third.vec"]["note"][0]
+
+
+def test_a_caption_counts_no_seeds_where_nothing_was_scored(grid):
+    grid.net(1, 50)
+    study = grid.study(skipped=(("lost", "it is like h1L, which is not in this study"),))
+    assert captions.seeds(table_of(study, "variants")) == ""
