@@ -8,6 +8,7 @@ from collections import namedtuple
 from contextlib import contextmanager
 from dataclasses import replace
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
@@ -44,6 +45,7 @@ from sentitree.nets.training.stored import KIND, write_model
 MARKUP = "=<img src=x onerror=alert(1)>|$\\bad{$"
 AWKWARD_CLASS = "50% & _up_"
 Point = namedtuple("Point", "settings runs")
+without_syncing = mock.patch("os.fsync", lambda _: None)  # a third of the time to make a store
 PAPERS, EXTENDED = (
     list(load_claims(str(REPOSITORY / f"workflow/claims/{name}.yaml"), "claims").values())
     for name in ("papers", "extended")
@@ -81,6 +83,7 @@ class Grid:
         save_splits(folder / "trees", splits or random_splits(classes=classes), classes)
         self.splits = load_splits(folder / "trees")
 
+    @without_syncing
     def point(
         self,
         model,
@@ -172,6 +175,7 @@ class Grid:
     def baseline(self, name, **values):
         return self.add("baseline", name, self.point(name, **values))
 
+    @without_syncing
     def study(self, claims=(), vectors="made-up.vec", **fields):
         """The records of all that was added, opened."""
         recipes = [self.chosen[m.name].runs for m in self.models if m.family == "recipe"]
