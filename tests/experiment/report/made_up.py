@@ -7,6 +7,7 @@ import zlib
 from collections import namedtuple
 from contextlib import contextmanager
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 from unittest import mock
 
@@ -40,6 +41,7 @@ from sentitree.inputs.trees.splits import load_splits, save_splits
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
 from sentitree.nets.models.base import Model
 from sentitree.nets.training.loop import Epoch, Outcome
+from sentitree.nets.training.machine import describe_machine
 from sentitree.nets.training.stored import KIND, write_model
 
 MARKUP = "=<img src=x onerror=alert(1)>|$\\bad{$"
@@ -84,6 +86,7 @@ class Grid:
         self.splits = load_splits(folder / "trees")
 
     @without_syncing
+    @mock.patch("sentitree.nets.training.stored.describe_machine", cache(describe_machine))
     def point(
         self,
         model,
