@@ -9,8 +9,12 @@ from sentitree.core.progress import note
 
 
 def upgrade(folder: Annotated[Path, typer.Argument(help="A pipeline's folder.")] = Path()) -> None:
-    """Give a project from `init` this release's DVC stages, and any file that it lacks."""
+    """Bring a project from `init` to this release: its settings, DVC stages and missing files."""
     from sentitree.experiment.pipeline.project_files import upgrade_project
+    from sentitree.experiment.upgrading.project import upgraded_settings
 
-    upgrade_project(folder)
+    with upgraded_settings(folder) as changes:
+        upgrade_project(folder)
+    for change in changes or ["The settings need no change."]:
+        note(change)
     note(f"{folder / 'dvc.yaml'} is up to date. Run `dvc repro`, and commit what changed.")

@@ -1,18 +1,18 @@
 """Projects that earlier releases made with `init`, and ran with `dvc repro`.
 
-Each archive in tests/stored_projects/ holds one with its store and its results, and expected.json
-what its model predicted then. Never write those again.
+The archives version-1* in tests/stored_projects/ each hold one with its store and its results, and
+expected.json what its model predicted then. Never write those again.
 """
 
 import json
 import re
 import shutil
-import tarfile
 from contextlib import chdir
 
 import pandas
 import pytest
-from experiment.project import Project, trained_in
+from experiment.project import trained_in
+from experiment.stored_projects import unpacked
 from ruamel.yaml import YAML
 from support import REPOSITORY, invoke
 
@@ -20,15 +20,6 @@ import sentitree
 from sentitree.core.errors import InputError
 from sentitree.experiment.pipeline.pruning import unnamed_paths
 from sentitree.nets.training.stored import StoredModel
-
-
-def unpacked(name, folder):
-    with tarfile.open(REPOSITORY / f"tests/stored_projects/{name}.tar.xz") as archive:
-        archive.extraction_filter = getattr(tarfile, "data_filter", None)  # from Python 3.11.4
-        archive.extractall(folder)
-    project = Project(folder)
-    project.run("git", "init")
-    return project
 
 
 @pytest.fixture
@@ -66,7 +57,13 @@ def assert_predicts_as_before(project):
         assert found.probabilities == pytest.approx(expected[found.text], abs=1e-4)
 
 
-def test_unedited_it_trains_nothing_and_gives_the_same_tables_and_model(released):
+def test_a_key_that_has_moved_names_the_upgrade(released):
+    with pytest.raises(InputError, match=r"also_train is no longer .* `sentitree upgrade`"):
+        released.plan()
+
+
+def test_upgraded_it_trains_nothing_and_gives_the_same_tables_and_model(released):
+    invoke("upgrade", released.path)
     tables = csv_tables(released / "results")
     shutil.rmtree(released / "results/model")
     assert released.build() == []
@@ -75,6 +72,7 @@ def test_unedited_it_trains_nothing_and_gives_the_same_tables_and_model(released
 
 
 def test_its_records_alone_give_the_same_tables(released):
+    invoke("upgrade", released.path)
     tables = csv_tables(released / "results")
     for folder in ("store", "results/tables"):
         shutil.rmtree(released / folder)
@@ -89,14 +87,12 @@ def test_its_dvc_stages_name_the_upgrade_which_keeps_the_users_own(released):
         invoke(*old["stages"]["code"]["cmd"].split()[1:3])
     old["stages"]["mine"] = {"cmd": "wc results/README.md"}
     yaml.dump(old, released / "dvc.yaml")
-    before = (released / "params.yaml").read_bytes()
     for _ in range(2):
         invoke("upgrade", released.path)
         new, ours = (yaml.load(folder / "dvc.yaml") for folder in (released, REPOSITORY))
         assert new["stages"] == {**ours["stages"], "mine": old["stages"]["mine"]}
         assert new["vars"] == ours["vars"]
         assert (released / ".gitignore").read_text().count("/results/weights/") == 1
-    assert (released / "params.yaml").read_bytes() == before
 
 
 @pytest.mark.slow
@@ -104,9 +100,9 @@ def test_snakemake_and_dvc_take_it_over_and_lose_no_run(released):
     runs = released.stored_runs()
     (released / "results/report.html").touch()  # the archive leaves it out
     released.run("dvc", "commit", "--force")  # so that DVC knows the store as its output
-    assert trained_in(released.run("snakemake", "--cores", "8", "all")) == []
     assert "sentitree upgrade" in released.run("dvc", "repro", status=255)
     released.run("sentitree", "upgrade")
+    assert trained_in(released.run("snakemake", "--cores", "8", "all")) == []
     assert trained_in(released.run("dvc", "repro")) == []
     released.run("dvc", "checkout")
     assert released.stored_runs() == runs
