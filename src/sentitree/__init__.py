@@ -16,7 +16,7 @@ if TYPE_CHECKING:
     from sentitree.nets.models.tree_net import Batch, Recipe, TreeNet
     from sentitree.nets.models.vocabulary import WordRows, lower_case_vocabulary
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "Activation",
     "Batch",
