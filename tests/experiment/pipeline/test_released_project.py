@@ -46,7 +46,8 @@ def csv_tables(folder):
 def changed(tables, project):
     """The tables that are gone, or differ in a column that they had."""
     now = csv_tables(project / "results")
-    # The step that CHANGELOG.md gives.
+    # As CHANGELOG.md says: runs.csv lists more, and a study without ablations has no such table.
+    tables = {name: old for name, old in tables.items() if name != "ablation.csv"}
     now["runs.csv"] = now["runs.csv"].query("part in ['grid', 'ablation']").reset_index(drop=True)
     return [name for name, old in tables.items() if not old.equals(now[name][old.columns])]
 

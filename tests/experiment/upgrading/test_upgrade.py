@@ -172,3 +172,14 @@ def test_a_failure_leaves_the_settings_as_they_were(earlier, name, old, new, cau
     with pytest.raises(InputError, match=cause):
         invoke("upgrade", earlier.path)
     assert settings_files(earlier) == before
+
+
+def test_contextual_rows_keep_each_share_of_the_trees_and_their_own_seeds(earlier):
+    earlier.set(baselines__seeds=3)
+    (earlier / "workflow/presets/shares.yaml").write_text(
+        "data: {train_fraction: [0.5, 1]}\n"
+        "contextual: {deep: {depth: 2, width: 4}, balanced: {}}\n"
+        "drnn: null\nbaselines: null\nrecipe: null\n"
+    )
+    upgrade(earlier)
+    assert len(planned(earlier, "shares").runs.to_train) == 2 * 2  # rows times shares

@@ -108,7 +108,7 @@ class Study:
         has_shares = len(set(self.params.data.train_fraction)) > 1
         if has_shares and not self.params.baselines:  # a variant trains on the largest alone
             entries = [{"name": row} | sweep for row, sweep in section.sweeps.items()]
-            seeds = section.model_dump(include=set(Seeds.model_fields), exclude_unset=True)
+            seeds = section.model_dump(include=set(Seeds.model_fields))  # none is inherited
             self.values["baselines"] = {"models": entries} | seeds
             for search in self._as_baselines(entries, section):
                 self.variants.searches.append(search)
