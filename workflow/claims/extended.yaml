@@ -31,10 +31,31 @@
   tests: [treelstm beats bilstm on root]
 
 # Exploratory: we tried these after seeing results.
-- claim: Depth helps on words and phrases
+- claim: Depth helps on a part of word2vec's vectors
   source: ours, exploratory
-  tests: [4×174 beats 1×366 on all]
+  tests: [word2vec-4×174 beats word2vec-1×340 on root]
+  about: depth
+  question: Does depth help?
+- claim: Among the large nets, depth gains on single words and on phrases
+  source: ours, exploratory
+  tests: ["pooled_depth of 3×200, 4×174, 5×157, 1×340 and 1×366"] # all that have folds
+  question: In the large nets, does depth gain on phrases as well as on single words?
+- claim: Among the small nets, depth gains on single words and on phrases
+  source: ours, exploratory
+  tests: ["pooled_depth of 2×45, 3×40, 1×50 and 1×67"]
+- claim: Depth helps on reversed sentences
+  source: ours, exploratory
+  tests: [4×174 beats 1×366 on reversed]
   breakdown: true
+- claim: On reversed sentences the deep net beats VecAvg and Bigram NB
+  source: ours, exploratory
+  tests: [4×174 beats vecavg on reversed, 4×174 beats binb on reversed]
+- claim: On reversed sentences the ReLU helps h1L
+  source: ours, exploratory
+  tests: [h1nL beats h1L on reversed]
+- claim: h1L is as good as RNTN on phrases
+  source: ours, exploratory
+  tests: [h1L is as good as rntn on phrases]
 - claim: An extra layer on each word helps one layer
   source: ours, exploratory
   tests: [word-layer beats 1×366 on root]

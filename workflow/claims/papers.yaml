@@ -54,9 +54,15 @@
 - claim: Only the top layer keeps a changed word's sentiment (Figure 3)
   source: Irsoy and Cardie 2014
   tests: [perturbation]
+- claim: Layer 2 keeps a word's strength more than its polarity (Figure 3)
+  source: Irsoy and Cardie 2014
+  tests: [intensity]
 - claim: Neighbours share a word in layer 1, and sentiment higher up (Table 2)
   source: Irsoy and Cardie 2014
   tests: [neighbor_agreement]
+- claim: In layer 2 they are more varied, but lack sentiment (Table 2)
+  source: Irsoy and Cardie 2014
+  tests: [middle_neighbors] # their remark on syntax needs parts of speech, which the treebank lacks
 
 - claim: Each of their nets beats VecAvg, RNN and MV-RNN
   source: Xu and Wang
@@ -67,7 +73,7 @@
     h2Lh1 beats vecavg on all, h2Lh1 beats rnn on all, h2Lh1 beats mvrnn on all,
     h1L beats vecavg on all, h1L beats rnn on all, h1L beats mvrnn on all,
   ]
-- claim: h1L is as good as RNTN, within a point
+- claim: h1L is as good as RNTN on all nodes, half of which are single words
   source: Xu and Wang
   tests: [h1L is as good as rntn on all]
 - claim: h1L passes 80 at d = 10

@@ -53,5 +53,5 @@ variants:
   runner-up: null
   no-word-dropout: {like: best, change: {word_dropout: 0}, seeds: 1, title: our recipe without word dropout}
 claims:
-  - {claim: Depth helps, tests: [depth_effect], question: "Does depth help?"}
+  - {claim: Depth helps, tests: [3×16 beats 1×24 on root], question: "Does depth help?"}
   - {claim: The tree helps, tests: [2×18 beats vecavg on root], question: "Does the tree help?"}

@@ -23,12 +23,12 @@ variants:
     change: {word_layer_dropout: 0}
     seeds: 1 # its claims are judged on folds 1 to 4
   deep-word-layer:
-    title: four layers with an extra layer on each word
+    title: a net of four layers with an extra layer on each word
     like: word-layer
     change: {depth: 4, width: 154} # the same size again
     seeds: 1
   balanced-deep: # an epoch costs six times as much, so these two stop sooner
-    title: four layers on balanced trees
+    title: a net of four layers on balanced trees
     like: 4×174
     change: {model: balanced-drnn, patience: 10}
     seeds: 3
@@ -51,18 +51,22 @@ variants:
   no-root-weight: {title: without root weight, like: best, change: {root_weight: 1}, seeds: 1}
 
   # Three large nets on a part of the paper's own vectors. No such net wins without dropout.
-  word2vec-1×340: {like: 1×340, change: &word2vec {vectors: word2vec-sample, dropout: [0.1, 0.3, 0.5]}, seeds: 3}
-  word2vec-3×200: {like: 3×200, change: *word2vec, seeds: 3}
-  word2vec-4×174: {like: 4×174, change: *word2vec, seeds: 3}
+  word2vec-1×340:
+    title: a net of one layer
+    like: 1×340
+    change: &word2vec {vectors: word2vec-sample, dropout: [0.1, 0.3, 0.5]}
+    seeds: 3
+  word2vec-3×200: {title: a net of three layers, like: 3×200, change: *word2vec, seeds: 3}
+  word2vec-4×174: {title: a net of four layers, like: 4×174, change: *word2vec, seeds: 3}
 
   # Three nets of one size on a full table of ordinary word vectors.
   spacy-flat:
-    title: one layer
+    title: a net of one layer
     like: 1×366
     change: &spacy {vectors: "spacy:en_core_web_lg", dropout: [0.1, 0.3, 0.5]}
     seeds: 2
     finalists: 2
-  spacy-deep: {title: four layers, like: 4×174, change: *spacy, seeds: 2, finalists: 2}
+  spacy-deep: {title: a net of four layers, like: 4×174, change: *spacy, seeds: 2, finalists: 2}
   spacy-word-layer:
     title: one layer with an extra layer on each word
     like: word-layer

@@ -20,6 +20,7 @@ from sentitree.core.settings.claims import Claim, parse_test
 from sentitree.core.settings.loading import load_claims
 from sentitree.core.settings.registry import model_settings
 from sentitree.core.store.folders import write_folder
+from sentitree.core.store.revisions import keyed_values
 from sentitree.experiment.analysis.analysis_records import AnalysesRecord, ParserRecord
 from sentitree.experiment.collecting import collect_records
 from sentitree.experiment.report import build
@@ -59,7 +60,8 @@ class NoisyOracle(Model):
     skill, tag, misses = 0.5, "", 0
 
     def probabilities(self, trees):
-        rng = np.random.default_rng(zlib.crc32(f"{self.settings}{trees.nodes}{self.tag}".encode()))
+        identity = f"{keyed_values(self.settings)}{trees.nodes}{self.tag}"  # outlives a new setting
+        rng = np.random.default_rng(zlib.crc32(identity.encode()))
         scores = rng.random((trees.nodes, len(self.classes)), np.float32)
         scores[np.arange(trees.nodes), trees.label] += rng.random(trees.nodes) < self.skill
         missed = trees.roots[trees.label[trees.roots] >= 0][: self.misses]

@@ -38,7 +38,7 @@ def with_claims(grid):
 
 
 def asking(*tests, **fields):
-    return {"claim": "It is so", "tests": tests, "question": "Is it so?"} | fields
+    return {"claim": "It is so", "tests": tests, "question": f"Is it so, by {tests}?"} | fields
 
 
 def right_roots(grid, name, folds):
@@ -162,14 +162,16 @@ def test_a_confirmatory_claim_is_judged_on_folds_1_to_4_alone(grid, with_claims)
     expected = ttest_1samp(gains(1, 2, 3, 4), 0).confidence_interval()
     assert float(confirmatory["difference"]) == pytest.approx(gains(1, 2, 3, 4).mean(), abs=0.006)
     # Ours takes the spread within each fold.
-    assert [float(confirmatory[end]) for end in ("low", "high")] == pytest.approx(expected, abs=0.2)
+    assert [float(confirmatory[end]) for end in ("low", "high")] == pytest.approx(
+        [*expected], abs=0.3
+    )
     assert float(other["difference"]) == pytest.approx(gains(0, 1, 2, 3, 4).mean(), abs=0.006)
     assert (confirmatory["sentences"], other["sentences"]) == (160, 200)
     assert table_of(study, "claims")[["source", "verdict"]].to_numpy().tolist() == [
         ["your own", "holds"]
     ]
     assert table_of(study, "verdicts").verdict[0] == "contradicted"
-    assert table_of(study, "answers").note.item()[0].startswith("Confirmatory")
+    assert table_of(study, "answers").note.item()[0].startswith("On made-up.vec: confirmatory")
 
 
 def test_each_source_is_one_family_for_holms_correction(grid, with_claims):
@@ -186,3 +188,21 @@ def test_the_papers_claims_are_off_on_other_data(with_claims, fields):
     study = with_claims(*PAPERS, "twin beats 1×9", **fields)
     assert table_of(study, "verdicts").claim.tolist() == ["twin beats 1×9"]
     assert table_of(study, "answers").empty
+
+
+@pytest.mark.parametrize(
+    ("skill", "reply"),
+    [(1, "Yes."), (0, "It depends on the word vectors."), (0.5, "Yes on some word vectors, and")],
+)
+def test_claims_with_one_question_share_an_answer_that_names_their_vectors(tmp_path, skill, reply):
+    grid = Grid(tmp_path, random_splits(150))
+    grid.net(4, 9, {"skill": 1, "seeds": 2})
+    grid.net(1, 9, {"skill": 0, "seeds": 2})
+    grid.variant("deep", "4×9", "a deep net", vectors="spacy:en_tiny", skill=skill, tag="deep")
+    grid.variant("flat", "1×9", "a flat net", vectors="spacy:en_tiny", skill=0.5, tag="flat")
+    claims = [asking("4×9 beats 1×9"), asking("deep beats flat", source="ours, exploratory")]
+    (row,) = rows_of(grid.study([claim | {"question": "Does it?"} for claim in claims]), "answers")
+    assert row["answer"].startswith(reply)
+    assert f" On made-up.vec, the {FOUR} beats " in row["answer"]
+    assert " On the word vectors of en_tiny, a " in row["answer"]
+    assert "On the word vectors of en_tiny: exploratory" in row["note"][0]

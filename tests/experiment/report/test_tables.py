@@ -69,7 +69,7 @@ def test_a_diverged_seed_counts_only_if_it_has_an_earlier_epoch(grid):
 
 
 def test_the_best_shape_is_picked_on_dev_though_test_disagrees(grid):
-    points = {f"1×{width}": grid.net(1, width) for width in range(2, 10)}
+    points = {f"1×{width}": grid.net(1, width) for width in range(12, 20)}
     on_dev, on_test = (
         max(points, key=lambda shape: root_accuracies(grid, points[shape], split))
         for split in ("dev", "test")
@@ -161,13 +161,18 @@ def test_claims_compare_the_right_runs(grid):
         ("no-dropout", "root", "holds"),
         ("RNTN", "all", "holds"),
         ("80%", "all", "contradicted"),
+        ("h1L", "reversed", None),
+        ("RNTN", "phrases", None),
         ("h1nL", "all", None),
         ("h1nL", "root", None),
         ("RNTN", "root", "holds"),
     ]
     assert (table[0]["first_seeds"], table[0]["first_accuracy"]) == (2, 100)
     assert [row["source"] for row in table] == [
-        *("Irsoy and Cardie 2014", "Xu and Wang", "Xu and Wang", "ours", "ours", "ours")
+        "Irsoy and Cardie 2014",
+        *["Xu and Wang"] * 2,
+        *["ours, exploratory"] * 2,
+        *["ours"] * 3,
     ]
     assert table[2]["difference"] == close_to(
         StoredModel(narrow.runs[0]).scores["test"]["all"] - 80

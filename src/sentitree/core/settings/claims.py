@@ -10,18 +10,22 @@ from sentitree.core.settings.base import AnyNumber, OneOrMore, Section
 OWN = "your own"
 CONFIRMATORY = "ours, confirmatory"  # stated before its runs, and judged on folds 1 to 4 alone
 RELATIONS = {"beats": "beats", "is as good as": "equals"}
-# What a test may name in place of a comparison, and how many models each takes.
-ANALYSES = {
+# What a test may name in place of a comparison, and how many models each takes, if that is fixed.
+ANALYSES: dict[str, int | None] = {
     "depth_effect": 0,
     "perturbation": 0,
+    "intensity": 0,
     "neighbor_agreement": 0,
+    "middle_neighbors": 0,
     "divergence": 1,
     "class_biases": 2,
     "training_time": 2,
+    "pooled_depth": None,
 }
 
 _COMPARISON = re.compile(
-    r"(?i)(.+?) (beats|is as good as) (.+?)(?: on (root|binary|all|reversed)(?:-node)?)?"
+    r"(?i)(.+?) (beats|is as good as) (.+?)"
+    r"(?: on (root|binary|all|reversed|words|phrases)(?:-node)?)?"
 )
 _FIGURE = re.compile(r"\d+(\.\d+)?%")
 
@@ -45,12 +49,13 @@ def parse_test(sentence: str) -> ClaimTest:
     analysis, _, models = sentence.partition(" of ")
     if analysis not in ANALYSES:
         raise ValueError(
-            "should read `A beats B` or `A is as good as B`, then `on` root, binary, all or "
-            f"reversed, or name one of the analyses {', '.join(ANALYSES)}"
+            "should read `A beats B` or `A is as good as B`, then `on` root, binary, all, "
+            f"reversed, words or phrases, or name one of the analyses {', '.join(ANALYSES)}"
         )
-    names = tuple(models.split(" and ")) if models else ()
-    if len(names) != ANALYSES[analysis]:
-        form = ("", " of A", " of A and B")[ANALYSES[analysis]]
+    names = tuple(re.split(" and |, ", models)) if models else ()
+    count = ANALYSES[analysis]
+    if (len(names) < 2) if count is None else (len(names) != count):
+        form = {0: "", 1: " of A", 2: " of A and B", None: " of A, B and C"}[count]
         raise ValueError(f"should read `{analysis}{form}`")
     return ClaimTest(analysis, names)
 

@@ -10,7 +10,6 @@ from sentitree.core.store.keys import key_of
 from sentitree.core.store.records import Record
 from sentitree.inputs.trees.tree import Tree
 from sentitree.inputs.trees.treebank import Treebank
-from sentitree.nets.training.run_records import has_but, has_negation
 
 if TYPE_CHECKING:
     from sentitree.nets.training.stored import StoredModel
@@ -42,6 +41,7 @@ _KINDS = {  # by whether there is a negation, and a "but"
     (True, True): "Negation and “but”",
     (False, False): "Neither",
 }
+_NEGATIONS = {"not", "n't", "never"}
 _IDEAL_WORDS = 10
 _MAX_WORDS = 60
 
@@ -89,8 +89,9 @@ def _pick(bank: Treebank) -> list[tuple[str, int]]:
     roots = bank.roots
     found: dict[tuple[bool, bool], int] = {}
     for index in order[lengths[order] <= _MAX_WORDS].tolist():
-        words = bank.phrase(roots[index])
-        found.setdefault((has_negation(words), has_but(words)), index)
+        words = [word.lower() for word in bank.phrase(roots[index])]
+        # At the start of a sentence, "but" joins no two clauses.
+        found.setdefault((not _NEGATIONS.isdisjoint(words), "but" in words[1:]), index)
         if len(found) == len(_KINDS):
             break
     return [(name, found[kind]) for kind, name in _KINDS.items() if kind in found]

@@ -60,9 +60,13 @@ class CommittedRecords:
     def find(self, kind: type[Record], key: str, folder: Path | None = None) -> Path | None:
         return self.path(key, folder) if self.read(kind, key, folder) else None
 
-    def trees_for(self, trees: Step, sources: Iterable[Path]) -> Path:
+    def trees_for(self, trees: Step, sources: Iterable[Path], needs_reversed: bool) -> Path:
         """Their record will do where all that is read on them is on record."""
-        return (all(map(is_record, sources)) and self.find(DataRecord, trees.key)) or trees.path
+        record = self.read(DataRecord, trees.key)
+        if record is None or not all(map(is_record, sources)):
+            return trees.path
+        lacks_reversed = any(gold.reversed is None for gold in record.gold.values())
+        return trees.path if needs_reversed and lacks_reversed else self.path(trees.key)
 
     def was_taken_from(self, run: Step) -> bool:
         """Whether the store holds the very run that the record was made of."""

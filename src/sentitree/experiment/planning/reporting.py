@@ -102,8 +102,9 @@ def _with_recorded_trees(study: Results, outline: Outline) -> Results:
     read = {study.trees: [path for path in (*ensemble, study.examples, study.card) if path]}
     for run in study.runs:
         read.setdefault(run.trees, []).append(run.record)
+    needs_reversed = any(t.asked.measure == "reversed" for c in study.claims for t in c.tests)
     source = {
-        trees: outline.committed.trees_for(outline.steps.by_key[trees.name], paths)
+        trees: outline.committed.trees_for(outline.steps.by_key[trees.name], paths, needs_reversed)
         for trees, paths in read.items()
     }
     runs = tuple(replace(run, trees=source[run.trees]) for run in study.runs)

@@ -2,17 +2,13 @@
 
 from typing import NamedTuple
 
-from sentitree.core.settings.claims import CONFIRMATORY
+from sentitree.core.settings.claims import CONFIRMATORY, OWN
 from sentitree.experiment.report.cells import fixed
 from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
+from sentitree.experiment.report.naming import spoken_vectors
+from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, Outcome, combined
 from sentitree.experiment.report.study import Study, once
-from sentitree.experiment.report.verdicts import (
-    NO_VERDICT,
-    NOT_TESTED,
-    JudgedClaim,
-    Outcome,
-    judged_claims,
-)
+from sentitree.experiment.report.verdicts import JudgedClaim, judged_claims
 from sentitree.experiment.statistics.intervals import Estimate
 
 _REPLIES = {
@@ -29,6 +25,9 @@ _COUNTED = {
     "root": "on sentences",
     "binary": "on telling positive sentences from negative ones",
     "all": "on all words and phrases",
+    "reversed": "on sentences that mean the opposite of their words' sum",
+    "words": "on single words",
+    "phrases": "on phrases of two words or more",
 }
 
 
@@ -43,20 +42,34 @@ class Answer(NamedTuple):
 
 @once
 def answers_of(study: Study) -> list[Answer]:
-    return [
-        _answer(claim.stated.question, claim)
-        for claim in judged_claims(study)
-        if claim.stated.question
-    ]
+    """Claims that ask one question share its answer."""
+    asking: dict[str, list[JudgedClaim]] = {}
+    for claim in judged_claims(study):
+        if claim.stated.question:
+            asking.setdefault(claim.stated.question, []).append(claim)
+    return [_answer(question, claims) for question, claims in asking.items()]
 
 
-def _answer(question: str, claim: JudgedClaim) -> Answer:
-    outcomes = claim.outcomes
+def _answer(question: str, claims: list[JudgedClaim]) -> Answer:
+    outcomes = [outcome for claim in claims for outcome in claim.outcomes]
     vectors = list(dict.fromkeys(source for outcome in outcomes for source in outcome.vectors))
-    text = " ".join(dict.fromkeys([_REPLIES[claim.verdict], *map(_sentence, outcomes)]))
-    basis = [_standing(claim.stated.source)]
-    if pretrained := [source for source in vectors if source != NO_PRETRAINED_VECTORS]:
-        basis.append(f"Vectors: {', '.join(pretrained)}.")
+    by_vectors: dict[str, list[Outcome]] = {}
+    for outcome in outcomes:
+        by_vectors.setdefault(_vectors_of([outcome]), []).append(outcome)
+    differ = len(by_vectors.keys() - {""}) > 1
+    sentences = [_reply(outcomes, by_vectors)]
+    for source, own in by_vectors.items():
+        opening = f"On {source}, " if differ and source else ""
+        sentences += [_capitalised(opening + _sentence(outcome)) for outcome in own]
+    text = " ".join(dict.fromkeys(sentences))
+
+    basis = []
+    for claim in claims:
+        where, standing = _vectors_of(claim.outcomes), _standing(claim.stated.source)
+        basis.append(
+            f"On {where}: {standing}." if where else f"{standing[0].upper()}{standing[1:]}."
+        )
+    basis = list(dict.fromkeys(basis))
     notes = (note for outcome in outcomes for note in outcome.notes)
     basis += dict.fromkeys(f"{note}." for note in notes)
     if any(outcome.has_one_seed for outcome in outcomes):
@@ -65,23 +78,41 @@ def _answer(question: str, claim: JudgedClaim) -> Answer:
     return Answer(question, text, " ".join(basis), first.table, first.difference, vectors)
 
 
+def _vectors_of(outcomes: list[Outcome]) -> str:
+    sources = dict.fromkeys(source for outcome in outcomes for source in outcome.vectors)
+    return " and ".join(spoken_vectors(each) for each in sources if each != NO_PRETRAINED_VECTORS)
+
+
+def _reply(outcomes: list[Outcome], by_vectors: dict[str, list[Outcome]]) -> str:
+    overall = combined(outcome.verdict for outcome in outcomes)
+    on_each = {combined(o.verdict for o in own) for source, own in by_vectors.items() if source}
+    if len(on_each) < 2:
+        return _REPLIES[overall]
+    if overall == "mixed":
+        return "It depends on the word vectors."
+    if on_each == {"holds", "undecided"}:
+        return "Yes on some word vectors, and on others we can't tell."
+    if on_each == {"contradicted", "undecided"}:
+        return "No on some word vectors, and on others we can't tell."
+    return _REPLIES[overall]
+
+
 def _standing(source: str) -> str:
     if source == CONFIRMATORY:
-        return "Confirmatory: we stated the claim before its runs."
+        return "confirmatory, stated before its runs"
     if source.endswith("exploratory"):
-        return "Exploratory: we asked this after seeing results."
-    return f"The claim's source: {source}."
+        return "exploratory, asked after seeing results"
+    return {"ours": "our claim", OWN: "your own claim"}.get(source, f"a claim of {source}")
 
 
 def _sentence(outcome: Outcome) -> str:
     """With the winner first, and the interval as that side's lead."""
     if (found := outcome.difference) is None:
-        return f"{_capitalised(outcome.evidence)}."
+        return f"{outcome.evidence}."
     winner, loser = outcome.sides
     if found.value < 0:
         winner, loser, found = loser, winner, found._replace(value=-found.value)
     size, low, high = (fixed(value, 1) for value in (found.value, *found.interval))
-    winner = _capitalised(winner)
     lead = f"by {size} points {_COUNTED[outcome.measure]} ({low} to {high})"
     if outcome.relation == "equals" and outcome.verdict == "holds":
         return f"{winner} leads {loser} {lead}, which is less than a point."

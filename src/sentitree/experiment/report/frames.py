@@ -30,7 +30,7 @@
     run, split
     sentence   its place in that split of the run's own trees
     gold, answer    the root's label and the likeliest class, as indices; negative for none
-    has_but, has_negation    1 or 0; all 0 where the trees' record is of an earlier release
+    reversed   1 where its words' labels add up to the other polarity; all 0 in an earlier record
     root_right, root_asked, binary_right, binary_asked, all_right, all_asked
                by each measure, how many of the sentence's nodes were right, and how many count
 
@@ -185,14 +185,15 @@ def _run_columns(run: RunRecord, source: str) -> Labels:
 
 def _answers(runs: Runs) -> DataFrame:
     counts = [f"{measure}_{kind}" for measure in MEASURES for kind in ("right", "asked")]
-    columns = ["sentence", "gold", "answer", "has_but", "has_negation", *counts]
+    columns = ["sentence", "gold", "answer", "reversed", *counts]
     keys, splits, blocks = [], [], []
     for run, trees in runs:
         for split, answers in run.answers.items():
             tallies, gold = answers.tallies(trees, split), trees.gold[split]
             places = np.arange(len(gold.root))
-            kinds = (np.isin(places, own) for own in (gold.with_but, gold.with_negation))
-            roots = np.array([places, gold.root, answers.root, *kinds])
+            roots = np.array(
+                [places, gold.root, answers.root, np.isin(places, gold.reversed or [])]
+            )
             blocks.append(np.vstack([roots, *(tallies[each] for each in MEASURES)], dtype=np.int32))
             keys.append(run.key)
             splits.append(split)

@@ -37,6 +37,12 @@ def spoken(model: Row) -> str:
     return f"{model['title']} ({meaning})" if meaning else model["title"]
 
 
+def spoken_vectors(source: str) -> str:
+    kind, _, name = source.partition(":")
+    names = {"hf": "the token table of", "context": "the states of", "spacy": "the word vectors of"}
+    return f"{names[kind]} {name.rpartition('/')[2]}" if name and kind in names else source
+
+
 def settings_of(model: Row) -> Row:
     return whole_settings(model["settings"]) | {"vectors": model["vectors"]}
 

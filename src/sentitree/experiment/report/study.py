@@ -29,7 +29,7 @@ from sentitree.experiment.report.frames import (
     read_frames,
 )
 from sentitree.experiment.results import Results
-from sentitree.experiment.statistics.intervals import Tallies
+from sentitree.experiment.statistics.intervals import Tallies, asked_in
 from sentitree.inputs.trees.treebank import NO_LABEL
 from sentitree.inputs.trees.variations import FOLDS
 from sentitree.nets.training.run_records import DataRecord, EnsembleRecord
@@ -42,6 +42,8 @@ NEUTRAL = "2"
 ONE_SEED = "one seed, so no standard deviation"
 NOT_REPRODUCED = f"not reproduced: over {published.FAR} points under its published root accuracy"
 MEASURE_NAMES = {"root": "root", "binary": "binary", "all": "all-node"}
+# A claim may also compare on these.
+CLAIM_MEASURES = MEASURE_NAMES | {"reversed": "reversed", "words": "word", "phrases": "phrase"}
 _LEAST_LEAD = 5  # points over the commonest class, without which a baseline has failed
 _UNDEFINED = {
     "root": "no whole sentence has a label",
@@ -141,6 +143,8 @@ class Study:
 
         `counted` stands in for the measure's two columns of `answers`, the right and the asked.
         """
+        if measure == "reversed":
+            return self._reversed_tallies(setting, folds)
         if (scored := self.scored_runs(setting, measure, folds)) is None:
             return None
         columns = counted or [self.answers[f"{measure}_{kind}"] for kind in ("right", "asked")]
@@ -186,6 +190,22 @@ class Study:
                     yield _UNDEFINED[measure]
                 elif row["scored"] == 1:
                     yield ONE_SEED
+
+    def _reversed_tallies(self, setting: int, folds: FoldNumbers) -> list[Tallies] | None:
+        """Weighted so that each polarity counts half, as most reversed sentences are negative."""
+        halves = []
+        for columns in self._reversed_by_polarity:
+            half = self.tallies(setting, "binary", folds, columns)
+            if not half or not (asked := asked_in(half)):
+                return None
+            halves.append([fold / asked for fold in half])
+        return [negative + positive for negative, positive in zip(*halves, strict=True)]
+
+    @cached_property
+    def _reversed_by_polarity(self) -> list[list[Series]]:
+        answers, neutral = self.answers, int(NEUTRAL)
+        kinds = [answers.reversed * own for own in (answers.gold < neutral, answers.gold > neutral)]
+        return [[answers.binary_right * kind, answers.binary_asked * kind] for kind in kinds]
 
     @cached_property
     def _models(self) -> dict[int, Row]:

@@ -84,10 +84,32 @@ def accuracy(*folds: Tallies) -> float:
     return float(100 * right / asked)
 
 
+def asked_in(folds: Folds) -> int:
+    return sum(int(tallies[0, 1].sum()) for tallies in folds)
+
+
+def mean_of_folds(values: NDArray[np.floating], sizes: NDArray[np.floating]) -> Estimate:
+    """From one figure a fold, whose variance is taken to fall with the fold's size."""
+    mean, freedom = float(np.average(values, weights=sizes)), len(values) - 1
+    variance = np.average((values - mean) ** 2, weights=sizes) / freedom
+    return Estimate(mean, math.sqrt(variance), freedom)
+
+
+def coefficient_weights(
+    term: NDArray[np.floating], others: NDArray[np.floating]
+) -> list[float] | None:
+    """For `contrast`: they give the coefficient of `term` (models,) in the least-squares fit of
+    the accuracies to it and to `others` (models, columns). None where the others determine it."""
+    own = unexplained(term, others)
+    return (own / (own @ own)).tolist() if own @ own > 1e-9 else None
+
+
+def unexplained(term: NDArray[np.floating], others: NDArray[np.floating]) -> NDArray[np.floating]:
+    return term - others @ np.linalg.lstsq(others, term)[0]
+
+
 def coefficient(
     term: NDArray[np.floating], others: NDArray[np.floating], models: Sequence[Folds]
 ) -> Estimate | None:
-    """Of `term` (models,), in the least-squares fit of the accuracies to it and to `others`
-    (models, columns). None where the others determine it."""
-    own = term - others @ np.linalg.lstsq(others, term)[0]
-    return contrast((own / (own @ own)).tolist(), models) if own @ own > 1e-9 else None
+    weights = coefficient_weights(term, others)
+    return contrast(weights, models) if weights else None

@@ -1,6 +1,6 @@
 """What the tables need of runs and of their data, without weights or sentences."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
 
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 
 LENGTH_STARTS = (1, 2, 3, 5, 9, 13, 17, 25, 33)  # of the bands of phrase length, in words
 _NO_ANSWER = -2  # where the probabilities are not finite
-_NEGATIONS = {"not", "n't", "never"}
 _MOST_PROBABILITIES = 1_000_000  # of a split; beyond that a record would not stay small
 Splits = Mapping[str, Treebank]
 
@@ -34,9 +33,7 @@ class Gold(BaseModel):
     root: list[int]  # each sentence's class, or NO_LABEL
     nodes: list[int]  # each sentence's labelled nodes
     by_length: list[int]  # the labelled phrases in each band
-    # The places of the sentences that have one. Earlier records lack these.
-    with_but: list[int] = []
-    with_negation: list[int] = []
+    # The places of the sentences that the measure `reversed` counts. Earlier records lack them.
     reversed: list[int] | None = None
 
 
@@ -54,8 +51,6 @@ class DataRecord(Record):
                 root=bank.label[bank.roots].tolist(),
                 nodes=_by_sentence(bank, bank.label != NO_LABEL),
                 by_length=_by_length(bank, bank.label != NO_LABEL),
-                with_but=_sentences_where(has_but, bank),
-                with_negation=_sentences_where(has_negation, bank),
                 reversed=_reversed_sentences(bank),
             )
             for name, bank in splits.items()
@@ -184,19 +179,6 @@ class EnsembleRecord(Record):
             scores={split: score(splits[split], mean) for split, mean in means.items()},
             answers={split: Answers.of(splits[split], mean) for split, mean in means.items()},
         )
-
-
-def has_but(words: Sequence[str]) -> bool:
-    """At the start of a sentence it joins no two clauses."""
-    return any(word.lower() == "but" for word in words[1:])
-
-
-def has_negation(words: Sequence[str]) -> bool:
-    return any(word.lower() in _NEGATIONS for word in words)
-
-
-def _sentences_where(holds: Callable[[Sequence[str]], bool], bank: Treebank) -> list[int]:
-    return [place for place, root in enumerate(bank.roots) if holds(bank.phrase(root))]
 
 
 def _reversed_sentences(bank: Treebank) -> list[int]:

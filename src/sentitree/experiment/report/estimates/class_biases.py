@@ -7,11 +7,10 @@ from numpy.typing import NDArray
 from pandas import DataFrame
 
 from sentitree.core.store.records import record_path
-from sentitree.experiment.report.estimates.breakdown import asked_in
 from sentitree.experiment.report.study import ALL_FOLDS, NEUTRAL, OFFICIAL, Study, once
 from sentitree.experiment.results import RECORDS
 from sentitree.experiment.statistics.biases import likeliest_biases
-from sentitree.experiment.statistics.intervals import Estimate, Folds, accuracy, contrast
+from sentitree.experiment.statistics.intervals import Estimate, Folds, accuracy, asked_in, contrast
 from sentitree.nets.training.run_records import RunRecord
 
 Classes = NDArray[np.integer]

@@ -11,10 +11,11 @@ from pandas import DataFrame
 from sentitree.core.settings.claims import ANALYSES, CONFIRMATORY, OWN, Claim
 from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, fixed, records
+from sentitree.experiment.report.estimates import by_length
 from sentitree.experiment.report.naming import differences, settings_of, what_differs
 from sentitree.experiment.report.study import (
     ALL_FOLDS,
-    MEASURE_NAMES,
+    CLAIM_MEASURES,
     NEW_FOLDS,
     NOT_REPRODUCED,
     OFFICIAL,
@@ -67,7 +68,7 @@ def obstacle(study: Study, claim: Claim, test: ListedTest) -> str:
         return "it is judged on the folds, and a model is not trained on them"
     if len(sides) == 1 and sides[0]["like"] is not None:
         sides.append(study.model(sides[0]["like"]))
-    if len(sides) < 2:
+    if len(sides) != 2:
         return ""
     if not (differing := differences(*sides)):
         return what_differs(*sides) if len(test.entries) == 2 or claim.about else ""
@@ -140,18 +141,25 @@ def _compare(
 ) -> Comparison:
     found = Comparison(claim, test, sides, folds)
     measure, figure = test.asked.measure, test.asked.figure
-    counts = [study.tallies(side["setting"], measure, folds) for side in sides]
-    found.accuracies = [accuracy(*own) if own else None for own in counts]
-    if all(counts):
-        found.difference = contrast((1, -1)[: len(counts)], [own for own in counts if own])
+    weights = (1, -1)[: len(sides)]
+    if measure in by_length.BY_LENGTH:
+        found.accuracies = [by_length.accuracy_by_length(study, s, measure, folds) for s in sides]
+        found.difference = by_length.contrast_by_length(study, weights, sides, measure, folds)
+    else:
+        counts = [study.tallies(side["setting"], measure, folds) or [] for side in sides]
+        found.accuracies = [accuracy(*own) if own else None for own in counts]
+        found.difference = contrast(weights, counts) if all(counts) else None
+    if found.difference:
         if figure is not None:
             found.difference = found.difference._replace(value=found.difference.value - figure)
             found.accuracies.append(figure)
         found.notes += _remarks(study, found, found.difference)
-    elif folds != OFFICIAL:
+    elif None not in found.accuracies:
+        found.notes.append(by_length.NEEDS_FOLDS)
+    elif folds != OFFICIAL and not all(study.tallies(s["setting"], "all", folds) for s in sides):
         found.notes.append(UNSCORED_FOLD)
     elif all(side["seeds"] for side in sides):
-        found.notes.append(f"the data give no {MEASURE_NAMES[measure]} accuracy on a test split")
+        found.notes.append(f"the data give no {CLAIM_MEASURES[measure]} accuracy on a test split")
     for side, notes in zip(sides, divergence_notes(DataFrame(sides)), strict=True):
         found.notes += [f"{side['title']}: {note}" for note in notes]
     return found

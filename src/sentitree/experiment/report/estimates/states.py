@@ -20,6 +20,7 @@ class Agreement(NamedTuple):
     share: float
     queries: int
     over_first_layer: Estimate | None
+    under_top_layer: Estimate
 
 
 @once
@@ -42,5 +43,6 @@ def agreements(study: Study) -> list[Agreement]:
         tallies = [[own[[column, "neighbors"]].to_numpy(int).T[None]] for own in layers.values()]
         for (layer, own), tally in zip(layers.items(), tallies, strict=True):
             gain = None if tally is tallies[0] else contrast((1, -1), [tally, tallies[0]])
-            found.append(Agreement(shared, layer, accuracy(*tally), len(own), gain))
+            gap = contrast((1, -1), [tallies[-1], tally])
+            found.append(Agreement(shared, layer, accuracy(*tally), len(own), gain, gap))
     return found

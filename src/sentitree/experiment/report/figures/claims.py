@@ -18,7 +18,7 @@ from sentitree.experiment.report.figures.style import (
     row_labels,
     wrapped,
 )
-from sentitree.experiment.report.study import MEASURE_NAMES, Study
+from sentitree.experiment.report.study import CLAIM_MEASURES, Study
 
 # Each interval is a bar with a thin tick, as a dot would hide a narrow one.
 _VERDICTS: dict[str, dict[str, Any]] = {
@@ -83,6 +83,6 @@ def _draw(axes: Axes, rows: DataFrame, split: str) -> None:
     axes.plot(rows.difference, rows.y, ls="none", marker="|", ms=8, mew=0.8, color="black")
     axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
     first = rows.iloc[0]
-    axes.set(xlabel=f"points of {split} {MEASURE_NAMES[first.measure]} accuracy")
+    axes.set(xlabel=f"points of {split} {CLAIM_MEASURES[first.measure]} accuracy")
     axes.set_title(first.source[:1].upper() + first.source[1:])
     axes.spines.left.set_visible(False)

@@ -7,11 +7,12 @@ from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, estimate_cells, interval_text, joined, records
 from sentitree.experiment.report.estimates import comparisons
 from sentitree.experiment.report.estimates.breakdown import breakdown
+from sentitree.experiment.report.estimates.by_length import NEEDS_FOLDS
 from sentitree.experiment.report.estimates.comparisons import Comparison
 from sentitree.experiment.report.figures import claims as figures
+from sentitree.experiment.report.outcomes import NO_VERDICT
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.tables.spec import table, with_intervals
-from sentitree.experiment.report.verdicts import NO_VERDICT
 from sentitree.experiment.statistics.testing import is_small
 
 _COLUMNS = (
@@ -108,8 +109,9 @@ def _by_pair(study: Study, rows: DataFrame) -> DataFrame:
 @table(
     "Where two models differ",
     "Some comparisons, by kind of sentence and phrase. A net that composes better "
-    "should gain most on long phrases, and on sentences that turn on “but” or on a negation (not, "
-    "n't, never). The intervals are not corrected for their number.",
+    "should gain most on phrases, and on reversed sentences: those whose words' labels add up to "
+    "the other polarity. On these, each polarity counts half. The intervals are not corrected for "
+    "their number.",
     shown="counted difference interval first_accuracy second_accuracy",
     page_layout=_by_pair,
 )
@@ -126,7 +128,7 @@ def depth_gains(study: Study) -> DataFrame:
                 row |= estimate_cells(share.difference, "difference")
             else:
                 row |= {"difference": share.first - share.second, "low": None, "high": None}
-                row["note"] = ["records count these by run, which gives no interval"]
+                row["note"] = [NEEDS_FOLDS]
             if share.counted == "all sentences":
                 row["note"] = comparisons.variant_notes(study, found.sides)
             rows.append(row)
