@@ -1,13 +1,18 @@
 # download → parser → binarize → subset → train → aggregate. See docs/guides/pipeline.md.
-# The stages are declared in src/sentitree/experiment/stages.py.
+# Each step's file has the rules that do its work, and a target of the step's name.
 
 
 include: "workflow/rules/common.smk"
-include: "workflow/rules/stages.smk"
-include: "workflow/rules/targets.smk"
+include: "workflow/rules/download.smk"
+include: "workflow/rules/parser.smk"
+include: "workflow/rules/binarize.smk"
+include: "workflow/rules/subset.smk"
+include: "workflow/rules/train.smk"
+include: "workflow/rules/aggregate.smk"
 
 
 rule all:
+    """The whole study, published in results/."""
     default_target: True
     input:
         rules.aggregate.input,

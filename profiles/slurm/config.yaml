@@ -19,15 +19,14 @@ latency-wait: 60
 slurm-status-command: ?"sacct" if forgets_soon and has_accounts else "squeue"
 
 # Add slurm_account and slurm_partition here if your cluster wants them. runtime is in minutes.
+# A job asks for as many CPUs as its rule has threads.
 default-resources:
-  cpus_per_task: 1
   mem_mb: 2000
   runtime: 30
 set-resources:
   train_parser: {mem_mb: 3000, runtime: 60}
   binarize_trees: {mem_mb: 2000, runtime: 60}
-  subset_vectors: {mem_mb: 2000, runtime: 60}
-  encode_sentences: {mem_mb: 4000, runtime: 120}
+  subset_vectors: {mem_mb: 4000, runtime: 120} # enough for an encoder
   train_run: {mem_mb: 3000, runtime: 240}
   summarize: {mem_mb: 3000, runtime: 60}
 

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 # Beside the verbs of experiment.stages, each of which takes its function's arguments.
 _ON_THE_PLAN = {
-    "run": "Make the folder that has this key in the plan.",
+    "collect": "Gather the study's records in the folder that has this key.",
     "publish": "Copy the current tables, figures and report to results/, and export the model.",
     "record": "Write the records of the runs that are finished so far to results/.",
     "plan": "For DVC: write each stage's keys to workflow/keys/.",
@@ -27,10 +27,10 @@ def stage(context: typer.Context) -> None:
     from sentitree.experiment.stages import STAGES
 
     verb, *words = context.args or ["--help"]
-    jobs = {each.verb: each for each in STAGES if not each.takes_plan}
+    jobs = {each.verb: each for each in STAGES if each.verb not in _ON_THE_PLAN}
     if verb == "--help":
         print("Usage: sentitree stage VERB [OPTIONS]\n")
-        texts = {name: f"The job of the rule {each.rule}." for name, each in jobs.items()}
+        texts = {name: f"A job of workflow/rules/{each.target}.smk." for name, each in jobs.items()}
         print(*(f"  {name:<14}{text}" for name, text in (texts | _ON_THE_PLAN).items()), sep="\n")
     elif verb in jobs:
         from sentitree.experiment.pipeline.jobs import run_stage
@@ -48,15 +48,16 @@ def stage(context: typer.Context) -> None:
 def _run_on_the_plan(verb: str, words: list[str]) -> None:
     from sentitree.experiment.collecting import record_finished_runs
     from sentitree.experiment.pipeline import dvc_keys, dvc_weights, jobs, publishing
+    from sentitree.experiment.planning.running import run_once
 
     parser = argparse.ArgumentParser(f"sentitree stage {verb}", description=_ON_THE_PLAN[verb])
-    if verb == "run":
+    if verb == "collect":
         parser.add_argument("key")
     parser.add_argument("--config", default="{}", help="What Snakemake was given, as JSON.")
     given = parser.parse_args(words)
     match verb:
-        case "run":
-            jobs.run_step(_plan(given.config), given.key)
+        case "collect":
+            run_once(jobs.find_step(_plan(given.config).steps.by_key, given.key))
         case "publish":
             publishing.publish(_plan(given.config))
         case "record":

@@ -1,7 +1,8 @@
-"""The pipeline's stages. Each is declared here once: its rule and its command follow from that.
+"""The pipeline's stages: the function behind each kind of job, and what enters its key.
 
 To add one, write a function that fills the folder `output`, declare it below, and call
-`steps.add` with its arguments where `planning` needs its result.
+`steps.add` with its arguments where `planning` needs its result. Its target's file in
+workflow/rules/ has the rule that runs it.
 """
 
 import pkgutil
@@ -35,21 +36,15 @@ _UNKEYED = ("scratch", "folders", "label", "remote")
 class Stage:
     verb: str  # of `sentitree stage`
     _: KW_ONLY
-    rule: str
     target: str
     function: str  # "module:name", called with a step's arguments and `output`
-    doing: str  # what a job says as it starts, before the step's label
     # Of the revisions lock. Without one, any edit to the function's code makes new keys.
     unit: str | Callable[[Arguments], str] = ""
     also_keyed: Callable[[Arguments], list[Any]] = lambda arguments: []
     keyed_as: Callable[[Arguments], Arguments] = dict  # the arguments, as the key sees them
     # Stored keys were made with these two, so they must never change.
     key_name: str = ""  # in place of the verb
-    key_prefix: str = ""
-    is_local: bool = False  # it runs on a cluster's login node
-    takes_plan: bool = False  # its arguments are too long for a command, so it reads params.yaml
-    threads: int = 1
-    priority: int = 0
+    key_prefix: str = ""  # tells apart the rules that share store/reports/
 
     def __post_init__(self) -> None:
         STAGES.append(self)
@@ -113,171 +108,127 @@ def report_templates() -> list[Any]:
 
 TREEBANK = Stage(
     "treebank",
-    rule="fetch_treebank",
     target="download",
     function="inputs.download:download_treebank",
-    doing="Fetching",
     unit="download",
     also_keyed=_checksum,
     key_name="download:download_treebank",
-    is_local=True,  # a cluster's nodes may have no network
 )
 VECTOR_FILE = Stage(
     "vector-file",
-    rule="fetch_vector_file",
     target="download",
     function="inputs.download:download_file",
-    doing="Fetching",
     unit="download",
     also_keyed=_checksum,
     key_name="download:download_file",
-    is_local=True,
 )
 TOKEN_TABLE = Stage(
     "token-table",
-    rule="fetch_token_table",
     target="download",
     function="inputs.vectors.hub:fetch_token_table",
-    doing="Fetching",
     unit="download",
     key_name="download:download_table",
-    is_local=True,
 )
 ENCODER = Stage(
     "encoder",
-    rule="fetch_encoder",
     target="download",
     function="inputs.vectors.context.stages:fetch_encoder",
-    doing="Fetching",
     unit="encoder download",
     also_keyed=lambda arguments: [local_files(arguments["name"])],  # a folder's content
-    is_local=True,
 )
 DEMO = Stage(
     "demo",
-    rule="generate_demo",
     target="download",
     function="inputs.trees.demo:generate_demo",
-    doing="Generating the",
     unit="demo",
     key_name="demo:generate",
-    is_local=True,
 )
 PARSER = Stage(
     "parser",
-    rule="train_parser",
     target="parser",
     function="nets.parser.training:build_parser",
-    doing="Training the",
     unit="parser",
     key_name="parser:build_parser",
-    priority=1,  # a long job, which would leave the other cores idle if it came last
 )
 CORPUS = Stage(
     "corpus",
-    rule="binarize_corpus",
     target="binarize",
     function="inputs.trees.splits:binarize_corpus",
-    doing="Binarizing",
     unit="corpus",
     key_name="corpora:binarize",
 )
 BINARIZE = Stage(
     "binarize",
-    rule="binarize_trees",
     target="binarize",
     function="nets.parser.datasets:build_splits",
-    doing="Binarizing",
     unit=lambda arguments: "text files" if arguments["parser"] else "tree files",
     keyed_as=_files_by_content,
     key_name="binarize:build_splits",
 )
 FOLD = Stage(
     "fold",
-    rule="make_fold",
     target="binarize",
     function="inputs.trees.variations:build_fold",
-    doing="Making",
     unit="variations",
 )
 TWO_CLASS = Stage(
     "two-class",
-    rule="make_two_classes",
     target="binarize",
     function="inputs.trees.variations:build_two_classes",
-    doing="Making",
     unit="variations",
 )
 FRACTION = Stage(
     "fraction",
-    rule="take_fraction",
     target="binarize",
     function="inputs.trees.variations:build_fraction",
-    doing="Taking",
     unit="variations",
 )
 SUBSET = Stage(
     "subset",
-    rule="subset_vectors",
     target="subset",
     function="inputs.vectors.subset:build_vectors",
-    doing="Subsetting",
     unit="subset",
     keyed_as=_scaled_or_not,
     key_name="subset:build_vectors",
 )
 ENCODE = Stage(
     "encode",
-    rule="encode_sentences",
     target="subset",
     function="inputs.vectors.context.stages:build_states",
-    doing="Encoding with",
     unit="encoder states",
-    threads=8,  # every run waits for this job
 )
 TRAIN = Stage(
     "train",
-    rule="train_run",
     target="train",
     function="nets.training.run:train_run",
-    doing="Training",
     unit="train",
     also_keyed=lambda arguments: [model_revision(arguments["settings"])],
     key_name="train:train_run",
 )
 ANALYSES = Stage(
     "analyses",
-    rule="analyse",
     target="aggregate",
     function="experiment.analysis.states:write_analyses",
-    doing="Making",
     unit="analyses",
     key_prefix="a",
 )
 PARSER_TABLE = Stage(
     "parser-table",
-    rule="score_parser",
     target="aggregate",
     function="experiment.analysis.parser_table:build_parser_table",
-    doing="Making",
     unit="parser table",
     key_prefix="b",
 )
 COLLECT = Stage(
     "collect",
-    rule="collect",
     target="aggregate",
     function="experiment.collecting:collect_records",
-    doing="Collecting",
-    is_local=True,
-    takes_plan=True,
+    key_prefix="c",
 )
 REPORT = Stage(
     "report",
-    rule="summarize",
     target="aggregate",
     function="experiment.report.build:build_report",
-    doing="Making",
     also_keyed=lambda arguments: report_templates(),
-    threads=4,  # for its figures
+    key_prefix="d",
 )

@@ -145,11 +145,11 @@ def test_a_failed_download_names_file_url_and_folder(project, missing_file_url):
 def test_both_papers_are_planned_in_full(project, preset, vectors):
     shutil.copy(REPOSITORY / "params.yaml", project.path)
     steps = with_needs(project.plan(preset=preset).wanted)
-    jobs = [f"{step.stage.doing} {step.label}" for step in steps]
-    assert any(job.startswith("Fetching") and vectors in job for job in jobs)
+    jobs = [f"{step.stage.target} {step.label}" for step in steps]
+    assert any(job.startswith("download") and vectors in job for job in jobs)
     for depth, width in [(1, 50), (2, 45), (3, 40), (1, 340), (2, 242), (3, 200), (4, 174)]:
         for rate in (0, 0.1, 0.3, 0.5):
-            assert f"Training drnn depth={depth} width={width} dropout={rate} seed=1" in jobs
+            assert f"train drnn depth={depth} width={width} dropout={rate} seed=1" in jobs
     models = {job.split()[1] for job in jobs}
     assert {"h1Lh1", "h1nLh1", "h2nLh1", "h2Lh1", "h1L", "h1nL", "rntn", "binb"} <= models
     assert not (project / "store").exists()

@@ -81,7 +81,7 @@ def test_the_study_gets_its_own_tables_and_a_model_that_names_its_encoder(study,
 @pytest.mark.slow
 def test_snakemake_fetches_and_encodes_by_rules_of_their_own(study):
     jobs = jobs_in(study.run("snakemake", "subset"))
-    assert {"Fetching context:tiny", "Encoding with context:tiny"} <= set(jobs)
+    assert {"Fetching context:tiny", "Making vectors: context:tiny"} <= set(jobs)
     assert len(list(study.path.glob("store/vectors/*/states.npy"))) == 1
 
 

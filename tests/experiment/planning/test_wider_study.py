@@ -11,7 +11,7 @@ from experiment.project import trained_in
 
 from sentitree.core.errors import InputError
 from sentitree.core.store.files import file_sha256
-from sentitree.experiment.pipeline.commands import command_of
+from sentitree.experiment.pipeline.commands import options_of
 from sentitree.experiment.pipeline.pruning import unnamed_paths
 from sentitree.experiment.planning.running import make
 from sentitree.inputs.trees.splits import load_splits
@@ -171,7 +171,9 @@ def test_a_named_file_is_taken_from_its_archive_and_scaled(project):
     with chdir(project.path):
         make(given)
         make(scaled.needs[0])
-        project.run(*command_of(scaled, {}))
+        project.run(
+            "sentitree", "stage", "subset", *options_of(scaled.arguments), "-o", scaled.path
+        )
         given, scaled = (WordVectors.load(step.path) for step in (given, scaled))
         words = [*given.words[:5], "unheard-of"]
         assert scaled.lookup(words) == pytest.approx(3 * given.lookup(words), rel=1e-5)

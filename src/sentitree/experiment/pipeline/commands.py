@@ -1,6 +1,6 @@
-"""A step as a command, `sentitree stage VERB`, and that command's options as arguments again.
+"""A step's arguments as the options of `sentitree stage VERB`, and those as arguments again.
 
-A path or a name is written as it is, and anything else as JSON. A missing option is None.
+A path or a name is written as it is, and anything else as JSON. A missing or empty option is None.
 """
 
 import argparse
@@ -17,26 +17,24 @@ from sentitree.core.errors import InputError
 from sentitree.core.settings.base import Section, validate
 from sentitree.core.settings.models import ModelSettings
 from sentitree.core.settings.registry import MODELS, model_settings
-from sentitree.experiment.planning.steps import Step
 from sentitree.experiment.stages import TRAIN, Stage
 
 
-def command_of(step: Step, config: Mapping[str, Any]) -> list[str]:
-    """The words that run a step. `config` is Snakemake's."""
-    if step.stage.takes_plan:
-        return ["sentitree", "stage", "run", step.key, *config_option(config)]
-    words = ["sentitree", "stage", step.stage.verb]
-    for name, value in step.arguments.items():
+def text_of(value: Any) -> str:
+    """An argument as its option's value."""
+    if value is None:
+        return ""
+    return str(value) if isinstance(value, str | Path) else to_json(value).decode()
+
+
+def options_of(arguments: Mapping[str, Any]) -> list[str]:
+    words = []
+    for name, value in arguments.items():
         if name == "plugins":
             words += [f"--plugin={file}" for file in value]
         elif value is not None:
-            text = str(value) if isinstance(value, str | Path) else to_json(value).decode()
-            words.append(f"--{name.replace('_', '-')}={text}")
-    return [*words, "-o", str(step.path)]
-
-
-def config_option(config: Mapping[str, Any]) -> list[str]:
-    return ["--config", json.dumps(config)] if config else []
+            words.append(f"{_flag(name)}={text_of(value)}")
+    return words
 
 
 def parse_options(stage: Stage, words: Sequence[str]) -> tuple[dict[str, Any], Path]:
@@ -48,7 +46,7 @@ def parse_options(stage: Stage, words: Sequence[str]) -> tuple[dict[str, Any], P
         f"sentitree stage {stage.verb}", description=function.__doc__, allow_abbrev=False
     )
     for name, kind in kinds.items():
-        flags = [f"--{name.replace('_', '-')}", *["-o"] * (name == "output")]
+        flags = ["--output", "-o"] if name == "output" else [_flag(name)]
         optional = type(None) in get_args(kind)
         form = "PATH" if _is_path(kind) else "TEXT" if kind is str else "JSON"
         parser.add_argument(*flags, required=not optional, metavar=form)
@@ -60,13 +58,19 @@ def parse_options(stage: Stage, words: Sequence[str]) -> tuple[dict[str, Any], P
     return arguments | {name: given[name] for name in ("plugins",) if name in given}, output
 
 
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"
+
+
 def _is_path(kind: Any) -> bool:
     return kind in (Path, Path | None)
 
 
 def _typed(name: str, kind: Any, given: dict[str, Any]) -> Any:
-    text, option = given[name], f"--{name}"
-    if text is None or kind is str:
+    text, option = given[name], _flag(name)
+    if not text and type(None) in get_args(kind):
+        return None
+    if kind is str:
         return text
     if _is_path(kind):
         return Path(text)

@@ -1,10 +1,10 @@
 """Running one step as a job, and keeping two pipelines out of one folder."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from filelock import BaseFileLock, FileLock, Timeout
 
@@ -15,10 +15,7 @@ from sentitree.experiment.planning.running import SCRATCH, run_once
 from sentitree.experiment.planning.steps import Step, Steps
 from sentitree.experiment.stages import Stage
 
-if TYPE_CHECKING:  # a job that needs no plan starts faster without it
-    from sentitree.experiment.planning.plan import Plan
-
-_CHANGED = (
+CHANGED = (
     "If params.yaml, the data or the code changed while the pipeline ran, run it again: finished "
     "work is kept"
 )
@@ -37,10 +34,10 @@ def lock_pipeline() -> BaseFileLock:
     return lock
 
 
-def run_step(plan: "Plan", key: str) -> None:
-    if key not in plan.steps.by_key:
-        raise InputError(f"the plan has no step {key}. {_CHANGED}")
-    run_once(plan.steps.by_key[key])
+def find_step(steps: Mapping[str, Step], key: str) -> Step:
+    if key not in steps:
+        raise InputError(f"the plan has no step {key}. {CHANGED}")
+    return steps[key]
 
 
 def run_stage(stage: Stage, arguments: dict[str, Any], output: Path) -> None:
@@ -55,7 +52,7 @@ def run_stage(stage: Stage, arguments: dict[str, Any], output: Path) -> None:
     else:
         raise InputError(
             f"these inputs, settings and code have the key {steps[0].key}, and not that of "
-            f"{output}. {_CHANGED}. By hand, write to a folder outside the store"
+            f"{output}. {CHANGED}. By hand, write to a folder outside the store"
         )
 
 
