@@ -8,7 +8,7 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo quick sources contextual large all model folds two-class controls tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup
+.PHONY: demo quick sources contextual large all model folds two-class controls tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup chain
 
 demo quick sources contextual large: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
@@ -29,6 +29,11 @@ tables: $(INSTALLED)
 	for preset in $(patsubst results/%/records,%,$(wildcard results/*/records)); do \
 		.venv/bin/snakemake all --cores $(CORES) --config records=reuse preset=$$preset || exit; \
 	done
+
+# The picture of the rules, by Graphviz. Only a finished study shows those that follow a choice on dev.
+chain: demo
+	.venv/bin/snakemake publish --rulegraph --forceall --config preset=demo > .snakemake/chain.dot
+	tred .snakemake/chain.dot | dot -Tsvg -Grankdir=LR -o docs/chain.svg
 
 lock: $(INSTALLED)
 	.venv/bin/python -m tools.revisions
