@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 import typer
 
 from sentitree.core.errors import InputError
+from sentitree.core.progress import note
 
 if TYPE_CHECKING:
     from sentitree.experiment.planning.plan import Plan
@@ -16,28 +17,41 @@ _ON_THE_PLAN = {
     "collect": "Gather the study's records in the folder that has this key.",
     "publish": "Copy the current tables, figures and report to results/, and export the model.",
     "record": "Write the records of the runs that are finished so far to results/.",
-    "plan": "For DVC: write each stage's keys to workflow/keys/.",
-    "weights": "For DVC: copy the runs that were trained here to results/weights/.",
+}
+_FOR_DVC = {
+    "keys": "DVC's first stage: write each later stage's keys to workflow/keys/.",
+    "finish": "DVC's last stage: renew results/model, results/weights and their pointers.",
 }
 
 
 def stage(context: typer.Context) -> None:
     """Run one job of the pipeline in this folder."""
-    from sentitree.experiment.pipeline.commands import parse_options
-    from sentitree.experiment.stages import STAGES
-
     verb, *words = context.args or ["--help"]
-    jobs = {each.verb: each for each in STAGES if each.verb not in _ON_THE_PLAN}
-    if verb == "--help":
-        print("Usage: sentitree stage VERB [OPTIONS]\n")
-        texts = {name: f"A job of workflow/rules/{each.target}.smk." for name, each in jobs.items()}
-        print(*(f"  {name:<14}{text}" for name, text in (texts | _ON_THE_PLAN).items()), sep="\n")
-    elif verb in jobs:
-        from sentitree.experiment.pipeline.jobs import run_stage
-
-        run_stage(jobs[verb], *parse_options(jobs[verb], words))
+    if verb in _FOR_DVC:
+        argparse.ArgumentParser(f"sentitree stage {verb}", None, _FOR_DVC[verb]).parse_args(words)
+    if verb == "keys":
+        _write_keys()
+    elif verb == "finish":
+        _finish()
     elif verb in _ON_THE_PLAN:
         _run_on_the_plan(verb, words)
+    else:
+        _run_job(verb, words)
+
+
+def _run_job(verb: str, words: list[str]) -> None:
+    from sentitree.experiment.pipeline.commands import parse_options
+    from sentitree.experiment.pipeline.jobs import run_stage
+    from sentitree.experiment.stages import STAGES
+
+    jobs = {each.verb: each for each in STAGES}
+    if verb in jobs:
+        run_stage(jobs[verb], *parse_options(jobs[verb], words))
+    elif verb == "--help":
+        print("Usage: sentitree stage VERB [OPTIONS]\n")
+        texts = {name: f"A job of workflow/rules/{each.target}.smk." for name, each in jobs.items()}
+        for name, text in (texts | _ON_THE_PLAN | _FOR_DVC).items():
+            print(f"  {name:<14}{text}")
     else:
         raise InputError(
             f"{verb!r:.40} is not a job; `sentitree stage --help` lists them. If an earlier "
@@ -45,9 +59,34 @@ def stage(context: typer.Context) -> None:
         )
 
 
+def _write_keys() -> None:
+    from sentitree.experiment.pipeline import dvc_idle, dvc_keys, dvc_weights
+    from sentitree.experiment.planning.plan import Plan
+
+    dvc_keys.share_workspace_store()
+    dvc_weights.restore_weights()
+    plan = Plan.from_config({"records": "reuse"})
+    dvc_keys.write_keys(plan)
+    dvc_idle.mark_idle(dvc_keys.idle_targets(plan))
+
+
+def _finish() -> None:
+    from sentitree.experiment.pipeline import dvc_idle
+    from sentitree.experiment.pipeline.outdated import outdated_studies
+
+    dvc_idle.mark_idle([])  # the marks hold for one `dvc repro`
+    if not dvc_idle.is_finished():
+        from sentitree.experiment.pipeline.dvc_finish import finish
+
+        finish()
+        dvc_idle.mark_finished()
+    for line in outdated_studies():
+        note(line)
+
+
 def _run_on_the_plan(verb: str, words: list[str]) -> None:
     from sentitree.experiment.collecting import record_finished_runs
-    from sentitree.experiment.pipeline import dvc_keys, dvc_weights, jobs, publishing
+    from sentitree.experiment.pipeline import jobs, publishing
     from sentitree.experiment.planning.running import run_once
 
     parser = argparse.ArgumentParser(f"sentitree stage {verb}", description=_ON_THE_PLAN[verb])
@@ -64,19 +103,13 @@ def _run_on_the_plan(verb: str, words: list[str]) -> None:
             plan = _plan(given.config)
             own = [run for run, source in plan.runs.named.items() if source == run.path]
             record_finished_runs(own, plan.committed.folder)
-        case "plan":
-            dvc_keys.share_workspace_store()
-            dvc_weights.restore_weights()
-            dvc_keys.write_keys(_plan(given.config, records="reuse"))
-        case "weights":
-            dvc_weights.share_weights(_plan(given.config, records="reuse"))
 
 
-def _plan(config: str, **overrides: str) -> "Plan":
+def _plan(config: str) -> "Plan":
     from sentitree.experiment.planning.plan import Plan
 
     try:
         values = dict(json.loads(config))
     except (ValueError, TypeError):
         raise InputError('--config should be a JSON object, such as {"preset": "demo"}') from None
-    return Plan.from_config(values | overrides)
+    return Plan.from_config(values)

@@ -2,12 +2,15 @@
 
 import re
 import shutil
+from contextlib import chdir
+from unittest.mock import patch
 
 import pytest
 from experiment.project import trained_in
 from support import REPOSITORY
 
 from sentitree.experiment import stages
+from sentitree.experiment.pipeline.session import Session
 from sentitree.experiment.planning.steps import with_needs
 
 RULES = {
@@ -62,3 +65,10 @@ def test_a_path_alone_tells_which_rule_makes_it(project):
 def test_a_job_that_the_plan_no_longer_has_says_why(project):
     output = project.run("snakemake", f"store/runs/{'0' * 16}/manifest.json", status=2)
     assert "changed while the pipeline ran" in output and trained_in(output) == []
+
+
+def test_a_job_plans_with_what_its_target_added_to_the_config(project):
+    with chdir(project.path), patch.dict("os.environ"):
+        Session({}, is_main=True, is_dry_run=True).configure(records="reuse")
+        assert Session({}, is_main=False, is_dry_run=False).plan.params.records == "reuse"
+        assert Session({}, is_main=True, is_dry_run=True).plan.params.records == "train"

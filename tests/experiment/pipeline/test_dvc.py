@@ -36,10 +36,13 @@ def clone_of(project, path):
     return Project(path)
 
 
+def snakemakes_started(output):
+    return output.count("Building DAG of jobs")
+
+
 def exported_key(project):
-    """The run that results/model holds, by its weights, or None where it holds the note."""
+    """The run that results/model holds, by its weights, or None where it holds none."""
     if not (weights := project / "results/model/weights.safetensors").exists():
-        assert "snakemake model" in (project / "results/model/README.md").read_text()
         return None
     stored = project.path.glob("store/runs/*/weights.safetensors")
     return next(file.parent.name for file in stored if file.read_bytes() == weights.read_bytes())
@@ -54,7 +57,8 @@ def _first_repro(tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("dvc") / "it's a dir")
     invoke("init", project.path)
     project.set(**DEMO, drnn=NETS | {"step": 0.1}, linear=None, baselines=None, recipe=None)
-    assert len(trained_in(project.run("dvc", "repro"))) == 3
+    output = project.run("dvc", "repro")
+    assert len(trained_in(output)) == 3 and "WARNING" not in output
     commit(project)
     return project
 
@@ -69,6 +73,7 @@ def repository(_first_repro, tmp_path):
 def published(repository, tmp_path):
     """A fresh clone of a study that is committed without weights, as this repository's is."""
     author = clone_of(repository, tmp_path / "author")
+    author.run("git", "rm", "-r", "results/model.dvc", "results/weights")
     copy_package(author / "src/sentitree")
     shutil.copytree(REPOSITORY / "workflow/rules", author / "workflow/rules")
     shutil.copy(REPOSITORY / "Snakefile", author.path)
@@ -80,13 +85,16 @@ def published(repository, tmp_path):
 @pytest.mark.slow
 def test_in_a_clone_a_change_trains_only_its_runs_and_undoing_it_trains_nothing(published):
     published.run("dvc", "repro", "--dry")
-    assert trained_in(published.run("dvc", "repro")) == []
+    published.run("dvc", "checkout")
+    published.run("dvc", "pull")
+    assert stages_run(published.run("dvc", "repro")) == ["plan", "finish"]
     assert changes(published) == ""
-    assert list(json.loads(published.run("dvc", "status", "--json"))) == ["plan"]
+    assert "snakemake model" in (published / "results/model/README.md").read_text()
+    assert list(json.loads(published.run("dvc", "status", "--json"))) == ["plan", "finish"]
     before, old = published.tables(), published.table("runs")
 
     output = published.set(drnn__shapes=[[1, 4], [2, 3]]).run("dvc", "repro")
-    assert stages_run(output) == ["plan", "train", "aggregate"]
+    assert stages_run(output) == ["plan", "train", "aggregate", "finish"]
     assert [label.split()[1] for label in trained_in(output) if "depth=1" not in label] == [
         "depth=2"
     ] * 3
@@ -94,7 +102,8 @@ def test_in_a_clone_a_change_trains_only_its_runs_and_undoing_it_trains_nothing(
     assert "drnn.shapes" in published.run("dvc", "params", "diff")
     assert "2×3" in published.run("dvc", "metrics", "diff")
 
-    assert trained_in(published.set(drnn__shapes=[[1, 4]]).run("dvc", "repro")) == []
+    output = published.set(drnn__shapes=[[1, 4]]).run("dvc", "repro")
+    assert trained_in(output) == [] and snakemakes_started(output) == 1
     assert differing(published.tables(), before) == []
 
 
@@ -106,7 +115,7 @@ def test_the_model_follows_the_commit_back_to_one_that_had_no_weights(published)
     published.run("git", "checkout", "HEAD~1")
     published.run("dvc", "checkout")
     assert exported_key(published) is None
-    assert stages_run(published.run("dvc", "repro")) == ["plan"]
+    assert stages_run(published.run("dvc", "repro")) == ["plan", "finish"]
     published.run("git", "checkout", "-")
     published.run("dvc", "repro")
     assert exported_key(published) == later and changes(published) == ""
@@ -145,12 +154,34 @@ def test_dvc_notices_a_changed_and_a_renamed_data_file(repository, project):
     assert json.loads((repository / "results/metrics.json").read_text())["data"] == "reviews.txt"
 
 
-@pytest.mark.slow
-def test_a_second_clone_pulls_the_weights_and_the_model_and_trains_nothing(repository, tmp_path):
+@pytest.fixture
+def clone(repository, tmp_path):
+    """A colleague's, of a project whose weights are on a remote."""
     repository.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
     commit(repository)
     repository.run("dvc", "push")
-    clone = clone_of(repository, tmp_path / "clone")
+    return clone_of(repository, tmp_path / "clone")
+
+
+@pytest.mark.slow
+def test_a_pull_after_a_repro_brings_the_weights(repository, clone):
+    assert snakemakes_started(clone.run("dvc", "repro")) == 0 and changes(clone) == ""
+    clone.run("dvc", "pull")
+    assert differing(clone.results(), repository.results()) == []
+
+
+@pytest.mark.slow
+def test_a_pull_brings_the_weights_beside_a_run_of_ones_own(repository, clone):
+    (own,) = trained_in(clone.set(drnn__seeds=3).run("dvc", "repro"))
+    assert own.endswith("seed=3")
+    clone.run("dvc", "pull")
+    assert trained_in(clone.run("dvc", "repro")) == []
+    assert len(clone.stored_runs().keys() - repository.stored_runs()) == 1
+    assert len(clone.stored_runs()) == 4 and exported_key(clone) == best_in_tables(clone)
+
+
+@pytest.mark.slow
+def test_a_second_clone_pulls_the_weights_and_the_model_and_trains_nothing(repository, clone):
     clone.run("dvc", "pull")
     assert differing(clone.results(), repository.results()) == []
     assert jobs_in(clone.run("dvc", "repro")) == [] and changes(clone) == ""
@@ -230,7 +261,7 @@ def test_a_three_class_table_goes_from_init_to_predict(project, tmp_path):
     assert "reviews.csv" in (own / "results/report.html").read_text()
     answer = sentitree("predict", own / "results/model", "--json", input="The film is not good.\n")
     assert set(json.loads(answer.stdout)["probabilities"]) == {"bad", "so-so", "good"}
-    assert stages_run(own.run("dvc", "repro")) == ["plan"]
+    assert stages_run(own.run("dvc", "repro")) == ["plan", "finish"]
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -1,18 +1,22 @@
-"""What the DVC stages hand each other, without running DVC."""
+"""What the DVC stages hand each other, without running `dvc repro`."""
 
 import hashlib
 import json
+import re
 import shutil
+import subprocess
 from contextlib import chdir
 
 import pytest
 from experiment.project import differing
 from ruamel.yaml import YAML
 from support import REPOSITORY, invoke
+from typer.testing import CliRunner
 
+from sentitree.cli import app
+from sentitree.core.errors import InputError
 from sentitree.experiment import stages
-from sentitree.experiment.pipeline.dvc_keys import KEYS, NOTE_FOLDER, keys_by_target
-from sentitree.experiment.pipeline.exporting import NOTE, NOTE_TEXT
+from sentitree.experiment.pipeline.dvc_keys import KEYS, idle_targets, keys_by_target
 from sentitree.experiment.planning.plan import Plan
 
 STALE = "dvc.lock is stale: run `make dvc-lock`, and commit what it changes"
@@ -44,7 +48,7 @@ def content_of(path):
 def test_the_committed_lock_is_todays_and_names_only_what_a_clone_has():
     yaml = YAML(typ="safe", pure=True)
     lock, declared = (yaml.load(REPOSITORY / f"dvc.{end}")["stages"] for end in ("lock", "yaml"))
-    assert list(declared) == ["plan", *stages.TARGETS] and set(lock) == set(declared)
+    assert list(declared) == ["plan", *stages.TARGETS, "finish"] and set(lock) == set(declared)
     assert lock["aggregate"]["params"]["params.yaml"] == yaml.load(REPOSITORY / "params.yaml"), (
         STALE
     )
@@ -53,19 +57,25 @@ def test_the_committed_lock_is_todays_and_names_only_what_a_clone_has():
             assert (KEYS / target).read_text(encoding="utf-8") == text, STALE
     for name, stage in declared.items():
         commands = [
-            str(each["cmd"]).partition("sentitree stage")[2] for each in (stage, lock[name])
+            re.findall(r"(?:sentitree|snakemake) [^']*", str(each["cmd"]))
+            for each in (stage, lock[name])
         ]
         assert commands[0] == commands[1], STALE
-        outputs = [*stage["outs"], *stage.get("metrics", ())]
-        paths = {*stage.get("deps", ()), *(o if isinstance(o, str) else min(o) for o in outputs)}
-        locked = [*lock[name].get("deps", ()), *lock[name]["outs"]]
-        assert {each["path"] for each in locked} == paths, STALE
+        outputs = [*stage.get("outs", ()), *stage.get("metrics", ())]
+        assert all(options["cache"] is False for each in outputs for options in each.values())
+        locked = [*lock[name].get("deps", ()), *lock[name].get("outs", ())]
+        assert {each["path"] for each in locked} == {*stage.get("deps", ()), *map(min, outputs)}, (
+            STALE
+        )
         for each in locked:
-            is_cached = each["path"] in ("results/model", "results/weights", str(NOTE_FOLDER))
-            found = (
-                {NOTE: NOTE_TEXT.encode()} if is_cached else content_of(REPOSITORY / each["path"])
+            assert each["md5"] == md5_of(content_of(REPOSITORY / each["path"])), (
+                f"{each['path']}: {STALE}"
             )
-            assert each["md5"] == md5_of(found), f"{each['path']}: {STALE}"
+
+
+def test_this_repository_commits_no_pointer_since_it_has_no_remote():
+    command = ["git", "ls-files", "*.dvc"]
+    assert subprocess.run(command, cwd=REPOSITORY, capture_output=True).stdout == b""
 
 
 @pytest.mark.parametrize(
@@ -88,21 +98,106 @@ def test_the_keys_are_the_same_before_and_after_a_run_and_follow_the_data(projec
     assert differing(keys(project), keys(built)) == ["binarize", "subset", "train"]
 
 
-def test_the_weights_that_dvc_tracks_feed_another_store_and_hold_no_trees(built, tmp_path):
-    with chdir(built.path):
-        invoke("stage", "weights")
-    assert {path.name for path in (built / "results/weights").iterdir()} == {"runs", "vectors"}
-    clone = built.cloned(tmp_path / "clone")
-    shutil.copytree(built / "results/weights", clone / "results/weights")
-    with chdir(clone.path):
-        invoke("stage", "plan")
-    assert clone.build(figures=True) == []
-    assert differing(clone.results(), built.results()) == []
+def idle(project):
+    with chdir(project.path):
+        return idle_targets(Plan.from_config({"records": "reuse"}))
 
-    built.set(drnn__dropout=[0.2], drnn__seeds=1).build()
-    with chdir(built.path):
-        invoke("stage", "weights")
-    assert [path.name for path in built.path.glob("results/weights/runs/*")] == [
-        run["run"] for run in built.table("runs")
-    ]
-    assert len(built.stored_runs()) == 3
+
+def test_a_stage_is_idle_where_the_store_has_all_that_it_makes(project, built):
+    assert idle(project) == ["download", "parser"]  # it reads its own tree files
+    assert idle(built) == list(stages.TARGETS)
+    (built / "results/README.md").unlink()
+    assert idle(built) == list(stages.TARGETS)[:-1]
+    assert idle(built.set(drnn__seeds=3)) == list(stages.TARGETS)[:-2]
+
+
+def test_no_file_of_keys_is_empty(project):
+    assert all(keys(project).values())
+
+
+@pytest.fixture
+def tracked(built, tmp_path, monkeypatch):
+    """A finished project in git, after DVC's first and last stage."""
+    project = built.copy(tmp_path / "no braces, which DVC cannot take")
+    monkeypatch.setenv("DVC_SITE_CACHE_DIR", project.environment["DVC_SITE_CACHE_DIR"])
+    project.run("git", "init")
+    first_and_last_stage(project)
+    return project
+
+
+def first_and_last_stage(project):
+    with chdir(project.path):
+        invoke("stage", "keys")
+        invoke("stage", "finish")
+
+
+def pointers(project):
+    files = project.path.glob("results/**/*.dvc")
+    return {str(file.relative_to(project / "results")): file.read_text() for file in files}
+
+
+def test_the_weights_that_dvc_tracks_feed_another_store_and_hold_no_trees(tracked, tmp_path):
+    assert {path.name for path in (tracked / "results/weights").iterdir()} == {"runs", "vectors"}
+    clone = tracked.cloned(tmp_path / "clone")
+    shutil.copytree(tracked / "results/weights", clone / "results/weights")
+    with chdir(clone.path):
+        invoke("stage", "keys")
+    assert clone.build(figures=True) == []
+    assert differing(clone.results(), tracked.results()) == []
+
+
+def test_pointers_stay_without_their_weights_for_as_long_as_the_study_names_them(tracked):
+    before = pointers(tracked)
+    assert len(before) == 5  # three runs, their vectors and the model
+    for folder in [
+        "store",
+        "results/model",
+        ".dvc/cache",
+        *tracked.path.glob("results/weights/*/*/"),
+    ]:
+        shutil.rmtree(tracked / folder)
+    first_and_last_stage(tracked)
+    assert pointers(tracked) == before
+
+    tracked.set(drnn__shapes=[[2, 3]], drnn__seeds=1).build(records="reuse")
+    first_and_last_stage(tracked)
+    runs = {f"weights/runs/{run['run']}.dvc" for run in tracked.table("runs")}
+    assert {name for name in pointers(tracked) if "runs" in name} == runs
+    assert pointers(tracked)["model.dvc"] != before["model.dvc"]
+
+
+def test_a_run_that_only_matches_its_record_leaves_the_first_pointer(tracked):
+    before = pointers(tracked)
+    for folder in ["store/runs", "scratch", *tracked.path.glob("results/weights/runs/*/")]:
+        shutil.rmtree(tracked / folder)
+    assert len(tracked.build()) == 3
+    first_and_last_stage(tracked)
+    assert pointers(tracked) == before
+
+
+def test_a_file_of_the_users_in_the_models_folder_is_not_shared(tracked):
+    before = pointers(tracked)
+    (tracked / "results/model/rows.csv").write_text("text,label")
+    with pytest.raises(InputError, match=r"rows\.csv"):
+        first_and_last_stage(tracked)
+    assert pointers(tracked) == before
+
+
+def test_a_change_during_the_stages_is_an_error_and_outdates_the_report(tracked):
+    before = pointers(tracked)
+    (tracked / KEYS / "aggregate.done").touch()
+    tracked.set(drnn__shapes=[[2, 3]])
+    with chdir(tracked.path), pytest.raises(InputError, match="changed while `dvc repro` ran"):
+        invoke("stage", "finish")
+    assert not (tracked / KEYS / "aggregate.done").exists()
+    assert pointers(tracked) == before
+
+
+def test_with_nothing_to_do_the_last_stage_plans_nothing_but_names_outdated_studies(
+    tracked, monkeypatch
+):
+    monkeypatch.setattr("sentitree.experiment.pipeline.outdated.outdated_studies", lambda: ["old"])
+    with chdir(tracked.path):
+        invoke("stage", "keys")
+        monkeypatch.delattr(Plan, "from_config")
+        assert CliRunner().invoke(app, ["stage", "finish"]).output == "old\n"

@@ -44,7 +44,7 @@ def test_kills_at_random_moments_change_no_result(project, tmp_path):
     while kills < KILLS:
         killed = project.copy(tmp_path / f"from kill {kills}")
         finished = {}
-        while kills < KILLS and not (killed / "store/reports/published").exists():
+        while kills < KILLS and not (killed / "store/reports/exported").exists():
             fault = list(FAULTS)[kills % len(FAULTS)]
             process, jobs, wanted = start_snakemake(killed), [], rng.choice([1, 2, 3])
             while len(jobs) < wanted and (line := process.stdout.readline()):

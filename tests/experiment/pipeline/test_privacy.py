@@ -1,9 +1,6 @@
 """What git or DVC would share of a study on the user's own table."""
 
-from contextlib import chdir
-
 from planted import leaks_under, write_planted_table
-from support import invoke
 
 
 def test_only_a_folder_that_git_ignores_quotes_the_rows(project):
@@ -12,12 +9,11 @@ def test_only_a_folder_that_git_ignores_quotes_the_rows(project):
     project.set(parser={"trees": "data/train.txt", "width": 4, "epochs": 1})
     project.set(drnn__dropout=[0], drnn__seeds=1, baselines={"models": ["binb"]})
     project.set(linear={"sweeps": [{"model": "h1L", "width": 3, "epochs": 1}]}).build()
-    with chdir(project.path):
-        invoke("stage", "plan")
-        invoke("stage", "weights")
+    project.run("git", "init")
+    project.run("sentitree", "stage", "keys")
+    project.run("sentitree", "stage", "finish")
 
     (project / ".gitignore").write_text("")  # that of an older project knows nothing of private/
-    project.run("git", "init")
     listed = project.run("git", "ls-files", "--others", "--exclude-standard", "results", "workflow")
     shared = [project / name for name in listed.splitlines()]
     assert {"model", "weights", "records", "tables"} <= {

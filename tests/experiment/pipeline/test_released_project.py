@@ -87,13 +87,20 @@ def test_its_dvc_stages_name_the_upgrade_which_keeps_the_users_own(released):
     old = yaml.load(released / "dvc.yaml")
     with pytest.raises(InputError, match="run `sentitree upgrade`"):
         invoke(*old["stages"]["code"]["cmd"].split()[1:3])
-    old["stages"]["mine"] = {"cmd": "wc results/README.md"}
+    mine = {
+        "mine": {"cmd": "wc results/README.md"},
+        "one-run": {"cmd": "sentitree stage train --help"},
+        "plan": {"cmd": "cat plan.txt"},
+        "my-plan": {"cmd": "cat other-plan.txt"},
+    }
+    old["stages"].update(mine)
+    mine["my-my-plan"] = mine.pop("plan")
     yaml.dump(old, released / "dvc.yaml")
     before = (released / "params.yaml").read_bytes()
     for _ in range(2):
         invoke("upgrade", released.path)
         new, ours = (yaml.load(folder / "dvc.yaml") for folder in (released, REPOSITORY))
-        assert new["stages"] == {**ours["stages"], "mine": old["stages"]["mine"]}
+        assert new["stages"] == {**ours["stages"], **mine}
         assert new["vars"] == ours["vars"]
         assert (released / ".gitignore").read_text().count("/results/weights/") == 1
     assert (released / "params.yaml").read_bytes() == before
@@ -124,6 +131,14 @@ def test_the_first_releases_runs_give_its_tables_and_its_model(first):
     assert changed({name: old[name] for name in same}, first) == []
     assert set(old) <= {file.name for file in first.path.glob("results/**/tables/*")}
     assert_predicts_as_before(first)
+
+
+def test_no_tree_file_gets_a_pointer_and_no_run_that_lists_words_in_their_order(first):
+    first.build()
+    first.run("sentitree", "stage", "keys")
+    first.run("sentitree", "stage", "finish")
+    assert [file.name for file in first.path.glob("results/**/*.dvc")] == ["model.dvc"]
+    assert not (first / "results/weights").exists()
 
 
 def test_the_first_releases_checkpoints_serve_for_more_epochs(first, capsys):

@@ -11,15 +11,11 @@ from sentitree.core.store.keys import code_key, key_of
 from sentitree.core.store.revisions import revision
 from sentitree.experiment import stages
 from sentitree.experiment.pipeline import publishing
-from sentitree.experiment.pipeline.exporting import write_note
 from sentitree.experiment.planning.fetching import workspace_of_experiment
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.steps import with_needs
 
 KEYS = Path("workflow/keys")
-# dvc.lock may list folders that hold only the note. As an output of this stage too, such a folder
-# is in the cache of every clone that has run it, so `dvc checkout` can go back to those commits.
-NOTE_FOLDER = KEYS / "no-weights"
 _DECIDE_RUNS = {"drnn", "linear", "baselines", "recipe", "contextual", "folds", "two_class"}
 
 
@@ -33,13 +29,35 @@ def share_workspace_store() -> None:
 
 def write_keys(plan: Plan) -> None:
     for target, text in keys_by_target(plan).items():
-        with atomic_file(KEYS / target) as partial:
-            partial.write_text(text, encoding="utf-8", newline="\n")
-    write_note(NOTE_FOLDER)
+        if not _holds(KEYS / target, text):
+            with atomic_file(KEYS / target) as partial:
+                partial.write_text(text, encoding="utf-8", newline="\n")
+
+
+def are_written(plan: Plan) -> bool:
+    return all(_holds(KEYS / target, text) for target, text in keys_by_target(plan).items())
+
+
+def idle_targets(plan: Plan) -> list[str]:
+    """Those for which Snakemake would find no job on this machine."""
+    if plan.inputs.reading:
+        return []
+    has_jobs = {
+        target: not all(step.is_done for step in plan.steps_in(folder))
+        for target, folder in stages.TARGETS.items()
+    }
+    has_jobs["train"] |= bool(plan.awaited)
+    has_jobs["aggregate"] = not publishing.is_published(plan)
+    return [target for target in has_jobs if not has_jobs[target]]
+
+
+def _holds(file: Path, text: str) -> bool:
+    return file.exists() and file.read_bytes() == text.encode()
 
 
 def keys_by_target(plan: Plan) -> dict[str, str]:
-    lines: dict[str, list[str]] = {target: [] for target in stages.TARGETS}
+    # With a heading, as DVC warns of an empty file.
+    lines = {target: [f"# The keys of the stage {target}."] for target in stages.TARGETS}
     for step in with_needs(filter(None, [plan.inputs.parser, *plan.first_runs()])):
         lines[step.stage.target].append(f"{step.key} {step.label}")
     grid = plan.params.model_dump(mode="json", include=_DECIDE_RUNS | {"also_train"})

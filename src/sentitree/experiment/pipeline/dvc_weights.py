@@ -1,41 +1,47 @@
-"""results/weights: copies of the runs that were trained here, for `dvc push` and `dvc pull`.
+"""results/weights: copies of stored folders, each with a pointer, for `dvc push` and `dvc pull`.
 
-The store itself is no DVC output, because DVC resets its outputs to what dvc.lock lists.
+They are no stage's output, since DVC would then list only the weights that this machine has.
 """
 
 from pathlib import Path
 
 from sentitree.core.store.folders import MANIFEST, Folder, remove_folder, write_folder
 from sentitree.core.store.keys import KEY
-from sentitree.experiment import stages
-from sentitree.experiment.pipeline.exporting import NOTE, write_note
+from sentitree.experiment.pipeline.dvc_pointers import Pointers, pointer_of
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import job_lock
+from sentitree.experiment.planning.steps import Step
 
 WEIGHTS = Path("results/weights")
 _STORE = Path("store")
 
 
-def share_weights(plan: Plan) -> None:
-    """The runs that the tables show, their vectors and the parser. The user's text stays out."""
+def share_weights(plan: Plan, pointers: Pointers) -> None:
+    """Point to the weights that are here, and keep the other pointers that the study names."""
+    named = {_copy_of(step) for step in _with_vectors_and_parser(plan, list(plan.runs.named))}
+    for path in [*WEIGHTS.glob(f"*/{KEY}.dvc"), *WEIGHTS.glob(f"*/{KEY}")]:
+        if path.with_suffix("") in named:
+            continue
+        if path.is_dir():
+            remove_folder(path)
+        else:
+            path.unlink()
+
     runs = [run for run, source in plan.runs.named.items() if plan.runs.has_weights(source)]
-    needs = [step for run in runs for step in run.needs if step.stage.target == "subset"]
-    if runs and plan.inputs.parser:
-        needs.append(plan.inputs.parser)
-    if runs and plan.inputs.has_earlier_trees:  # today's code could not make those again
-        needs += [step for step in plan.steps_in("trees") if step.stage is stages.BINARIZE]
-    copies = {WEIGHTS / s.path.relative_to(_STORE): s for s in (*runs, *needs) if s.is_done}
-    for copy in set(WEIGHTS.glob(f"*/{KEY}")) - copies.keys():
-        remove_folder(copy)
-    for copy, step in copies.items():
-        if (
-            not (copy / MANIFEST).exists()
-            or (copy / MANIFEST).read_bytes() != step.output.read_bytes()
-        ):
-            _copy(step.path, copy)
-    write_note(WEIGHTS)
-    if copies:
-        (WEIGHTS / NOTE).unlink()
+    changed = []
+    for step in _with_vectors_and_parser(plan, runs):
+        copy = _copy_of(step)
+        if step.is_done and may_set_pointer(plan, step, copy):
+            if not _is_copy(copy, step):
+                _copy(step.path, copy)
+            if not pointers.matches(copy):
+                changed.append(copy)
+    pointers.add(changed)
+
+
+def may_set_pointer(plan: Plan, step: Step, folder: Path) -> bool:
+    """Another machine's pointer gives way only to the very run that the tables show."""
+    return plan.runs.named.get(step) == step.path or not pointer_of(folder).exists()
 
 
 def restore_weights() -> None:
@@ -44,6 +50,26 @@ def restore_weights() -> None:
         if not (stored := _STORE / manifest.parent.relative_to(WEIGHTS)).exists():
             with job_lock(stored.name):
                 _copy(manifest.parent, stored)
+
+
+def _with_vectors_and_parser(plan: Plan, runs: list[Step]) -> list[Step]:
+    """Never the trees, which are the user's text."""
+    # No clone could find runs on an earlier reader's trees, and their words are in the rows' order.
+    if not runs or plan.inputs.has_earlier_trees:
+        return []
+    steps = runs + [need for run in runs for need in run.needs if need.stage.target == "subset"]
+    if plan.inputs.parser:
+        steps.append(plan.inputs.parser)
+    return list(dict.fromkeys(steps))
+
+
+def _copy_of(step: Step) -> Path:
+    return WEIGHTS / step.stage.folder / step.key
+
+
+def _is_copy(copy: Path, step: Step) -> bool:
+    manifest = copy / MANIFEST
+    return manifest.exists() and manifest.read_bytes() == step.output.read_bytes()
 
 
 def _copy(source: Path, target: Path) -> None:

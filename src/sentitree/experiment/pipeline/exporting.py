@@ -1,12 +1,12 @@
 """results/model: the best run on dev, or a note where only its record is at hand."""
 
 from pathlib import Path
-from typing import Any
 
 from sentitree.core.progress import note
 from sentitree.core.store.files import atomic_file, file_sha256, remove_partials
 from sentitree.core.store.folders import MANIFEST, refuse_foreign_files, remove_folder
-from sentitree.core.store.keys import code_key
+from sentitree.core.store.keys import code_key, key_of
+from sentitree.experiment.pipeline.dvc_pointers import pointer_of
 from sentitree.experiment.planning.plan import Plan
 
 NOTE = "README.md"
@@ -22,8 +22,7 @@ def export_best_run(plan: Plan) -> None:
     from sentitree.classify.predict.export import export_model
 
     model, parser = plan.results / "model", plan.inputs.parser
-    if _holds_note(model):
-        (model / NOTE).unlink()
+    remove_note(model)
     refuse_foreign_files(model, "model")
     remove_partials(model)
     if plan.exported:
@@ -34,10 +33,41 @@ def export_best_run(plan: Plan) -> None:
             calibrate=plan.params.calibrate,
         )
     else:
-        if model.exists():
-            remove_folder(model)
-        write_note(model)
-        note(f"{model} has no weights; `snakemake model` trains the best run, and exports it")
+        _leave_without_weights(model)
+    if _owns_store(plan):
+        _name_current_parser(plan)
+    with atomic_file(_receipt_path(plan)) as partial:
+        partial.write_text(_receipt(plan))
+
+
+def is_exported(plan: Plan) -> bool:
+    receipt = _receipt_path(plan)
+    return receipt.exists() and receipt.read_bytes() == _receipt(plan).encode()
+
+
+def remove_note(folder: Path) -> None:
+    if (folder / NOTE).is_file() and (folder / NOTE).read_bytes() == NOTE_TEXT.encode():
+        (folder / NOTE).unlink()
+
+
+def _leave_without_weights(model: Path) -> None:
+    if model.exists():
+        remove_folder(model)
+    if pointer_of(model).exists():
+        note(f"{model} has no weights; `dvc pull` fetches them, or `snakemake model` trains them")
+        return
+    with atomic_file(model / NOTE) as partial:
+        partial.write_text(NOTE_TEXT, newline="\n")
+    note(f"{model} has no weights; `snakemake model` trains the best run, and exports it")
+
+
+def _owns_store(plan: Plan) -> bool:
+    """A preset may work in the main study's store."""
+    return plan.preset is None or plan.store != Path("store")
+
+
+def _name_current_parser(plan: Plan) -> None:
+    parser = plan.inputs.parser
     if parser and parser.is_done:
         with atomic_file(_current_parser(plan)) as partial:
             partial.write_text(parser.key)
@@ -45,26 +75,28 @@ def export_best_run(plan: Plan) -> None:
         _current_parser(plan).unlink(missing_ok=True)
 
 
-def export_state(plan: Plan) -> list[Any]:
-    """All that decides what `export_best_run` writes, and what it last wrote."""
-    model = plan.results / "model"
-    written = [model / MANIFEST, model / NOTE, _current_parser(plan)]
-    return [
-        plan.exported and [plan.exported.key, plan.params.calibrate, code_key(__name__)],
-        bool(plan.inputs.parser and plan.inputs.parser.is_done),
-        [file.exists() and file_sha256(file) for file in written],
-    ]
-
-
-def write_note(folder: Path) -> None:
-    with atomic_file(folder / NOTE) as partial:
-        partial.write_text(NOTE_TEXT, newline="\n")
-
-
-def _holds_note(folder: Path) -> bool:
-    return (folder / NOTE).is_file() and (folder / NOTE).read_bytes() == NOTE_TEXT.encode()
-
-
 def _current_parser(plan: Plan) -> Path:
     """Tells `sentitree export` which parser goes with the store's runs."""
     return plan.store / "parser" / "current"
+
+
+def _receipt_path(plan: Plan) -> Path:
+    """One for each study, since two may share a store."""
+    return plan.store / "reports" / (f"exported-{plan.preset}" if plan.preset else "exported")
+
+
+def _receipt(plan: Plan) -> str:
+    """The key of all that decides what `export_best_run` writes, and of what it wrote."""
+    model, parser = plan.results / "model", plan.inputs.parser
+    files = [model / MANIFEST, model / NOTE]
+    if _owns_store(plan):
+        files.append(_current_parser(plan))
+    if plan.exported:
+        files.append(plan.exported.output)
+    return key_of(
+        [plan.params.calibrate, code_key(__name__)]
+        if plan.exported
+        else pointer_of(model).exists(),
+        parser and parser.is_done and parser.key,
+        [file.exists() and file_sha256(file) for file in files],
+    )

@@ -9,8 +9,8 @@ from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.store.files import atomic_file, remove_partials
 from sentitree.core.store.folders import Folder
-from sentitree.core.store.keys import KEY, key_of
-from sentitree.experiment.pipeline.exporting import export_best_run, export_state
+from sentitree.core.store.keys import KEY
+from sentitree.experiment.pipeline.exporting import export_best_run, is_exported
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import job_lock
 from sentitree.experiment.results import PRIVATE
@@ -24,10 +24,10 @@ def is_published(plan: Plan) -> bool:
     if not plan.report or not all(step.is_done for step in plan.wanted):
         return False
     report = Folder(plan.report.path, _REPORT)
-    return all(
+    return is_exported(plan) and all(
         _ours(folder) == _removable(names) and not _outdated(folder, names, report)
         for folder, names in _parts(plan, report)
-    ) and (_text_of(_receipt_path(plan)) == _receipt(plan))
+    )
 
 
 def publish(plan: Plan) -> None:
@@ -45,8 +45,6 @@ def publish(plan: Plan) -> None:
         for name in ("tables", "figures"):  # DVC wants both, even where every run diverged
             (plan.results / name).mkdir(exist_ok=True)
         export_best_run(plan)
-        with atomic_file(_receipt_path(plan)) as partial:
-            partial.write_text(_receipt(plan))
     for log in plan.logs.glob(f"{KEY}.log"):
         if log.stem not in plan.steps.by_key:
             log.unlink(missing_ok=True)
@@ -89,16 +87,13 @@ def _removable(names: Iterable[str]) -> set[str]:
 
 
 def _ours(folder: Path) -> set[str]:
-    return _removable((_text_of(folder / _LEDGER) or "").split())
+    ledger = folder / _LEDGER
+    return _removable(ledger.read_text(errors="replace").split()) if ledger.exists() else set()
 
 
 def _write_ledger(folder: Path, names: set[str]) -> None:
     with atomic_file(folder / _LEDGER) as partial:
         partial.write_text("".join(f"{name}\n" for name in sorted(names)), newline="\n")
-
-
-def _text_of(path: Path) -> str | None:
-    return path.read_text(errors="replace") if path.exists() else None
 
 
 def _outdated(folder: Path, names: dict[str, str], report: Folder) -> list[str]:
@@ -108,12 +103,3 @@ def _outdated(folder: Path, names: dict[str, str], report: Folder) -> list[str]:
         if not (folder / name).is_file()
         or (folder / name).read_bytes() != report.file(source).read_bytes()
     ]
-
-
-def _receipt_path(plan: Plan) -> Path:
-    return plan.store / "reports" / "published"
-
-
-def _receipt(plan: Plan) -> str:
-    """Ties the exported model to the report, whose key covers its run and its parser."""
-    return key_of(plan.report and plan.report.key, export_state(plan))
