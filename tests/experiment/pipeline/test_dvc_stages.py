@@ -8,6 +8,7 @@ import subprocess
 from contextlib import chdir
 
 import pytest
+from dvc.repo import Repo
 from experiment.project import differing
 from ruamel.yaml import YAML
 from support import REPOSITORY, invoke
@@ -20,6 +21,10 @@ from sentitree.experiment.pipeline.dvc_keys import KEYS, idle_targets, keys_by_t
 from sentitree.experiment.planning.plan import Plan
 
 STALE = "dvc.lock is stale: run `make dvc-lock`, and commit what it changes"
+
+
+# DVC's own use of a library.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc.*")
 
 
 def keys(project):
@@ -144,6 +149,15 @@ def test_the_weights_that_dvc_tracks_feed_another_store_and_hold_no_trees(tracke
         invoke("stage", "keys")
     assert clone.build(figures=True) == []
     assert differing(clone.results(), tracked.results()) == []
+
+
+def test_dvc_and_git_see_every_pointer_and_git_no_weights(tracked):
+    with Repo(str(tracked.path)) as repository:
+        seen = {each.stage.path for each in repository.index.outs if each.use_cache}
+    assert seen == {str(tracked / "results" / name) for name in pointers(tracked)}
+    shared = ["results/model*", "results/weights"]
+    listed = tracked.run("git", "ls-files", "-o", "--exclude-standard", *shared)
+    assert set(listed.split()) == {f"results/{name}" for name in pointers(tracked)}
 
 
 def test_pointers_stay_without_their_weights_for_as_long_as_the_study_names_them(tracked):
