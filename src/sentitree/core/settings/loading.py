@@ -32,6 +32,10 @@ _RESERVED = {
     "weights",
     "private",
 }
+# These say which study a file is, so a preset does not inherit them.
+_NOT_INHERITED = {"title", "extends_main"}
+# Lists that are empty unless written. Others have defaults, which `key+` would drop.
+_EMPTY_BY_DEFAULT = {"claims", "plugins", "see_also", "shapes"}
 
 
 def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Params:
@@ -41,12 +45,13 @@ def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None =
     if preset is not None:
         if preset not in preset_names():
             raise InputError(f"{preset} is not a preset; {PRESETS} has {', '.join(preset_names())}")
-        layers[f"{PRESETS / preset}.yaml"] = written_values(preset)
+        layers[str(_file_of(preset))] = written_values(preset)
+        values = {key: value for key, value in values.items() if key not in _NOT_INHERITED}
     if overrides:
         layers["--config"] = _with_nulls(overrides)
     for name, own in layers.items():
         refuse_moved_keys(own, name)
-        values, source = _overlay(values, own), f"{source} with {name}"
+        values, source = _overlay(values, own, f"{name}: "), f"{source} with {name}"
     return validate(Params, values, source)
 
 
@@ -56,11 +61,20 @@ def preset_names() -> list[str]:
 
 def written_values(preset: str | None) -> dict[str, Any]:
     """What that preset's file itself says, or else params.yaml."""
-    return _read(PARAMS if preset is None else PRESETS / f"{preset}.yaml")
+    return _read(_file_of(preset))
+
+
+def files_of(preset: str | None) -> str:
+    """Where a study's settings are written, as an error names it."""
+    return str(PARAMS) if preset is None else f"{PARAMS} with {_file_of(preset)}"
+
+
+def extends_main(preset: str | None) -> bool:
+    return preset is not None and written_values(preset).get("extends_main") is True
 
 
 def presets_that_extend_main() -> list[str]:
-    return [name for name in preset_names() if written_values(name).get("extends_main")]
+    return list(filter(extends_main, preset_names()))
 
 
 def load_claims(entry: Any, place: str) -> dict[str, Claim]:
@@ -84,6 +98,10 @@ def download_folders() -> list[Path]:
             named = validate(Downloads, _read(path).get("downloads"), str(path)).folders
             folders += [path.parent / folder for folder in named]
     return folders
+
+
+def _file_of(preset: str | None) -> Path:
+    return PARAMS if preset is None else PRESETS / f"{preset}.yaml"
 
 
 def _read(path: Path) -> dict[str, Any]:
@@ -122,14 +140,21 @@ def _with_nulls(value: Any) -> Any:
     return None if value == "null" else value
 
 
-def _overlay(base: Mapping[str, Any], over: Mapping[str, Any]) -> dict[str, Any]:
+def _overlay(base: Mapping[str, Any], over: Mapping[str, Any], place: str) -> dict[str, Any]:
     """Sections merge key by key; lists and single values replace; `key+` adds to a list."""
     merged = dict(base)
     for key, value in over.items():
         if str(key).endswith("+"):
-            merged[key[:-1]] = as_list(merged.get(key[:-1])) + as_list(value)
+            name = key[:-1]
+            if base and name not in merged and name not in _EMPTY_BY_DEFAULT:
+                raise InputError(
+                    f"{place}{key} has no list to add to, as {PARAMS} does not give {name}; "
+                    f"write the whole list under {name}"
+                )
+            merged[name] = as_list(merged.get(name)) + as_list(value)
         elif isinstance(value, Mapping):
-            merged[key] = _overlay(base[key] if isinstance(base.get(key), Mapping) else {}, value)
+            section = base[key] if isinstance(base.get(key), Mapping) else {}
+            merged[key] = _overlay(section, value, f"{place}{key}.")
         else:
             merged[key] = value
     return merged

@@ -3,7 +3,7 @@
 from itertools import product
 from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import BeforeValidator, ConfigDict, Field, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, StrictBool, model_validator
 
 from sentitree.core.settings.analyses import Analyses
 from sentitree.core.settings.base import AnyNumber, Count, OneOrMore, Rate, Section
@@ -154,7 +154,7 @@ class Reruns(Section):
 class Params(Section):
     title: Name | None = None  # of the study's pages
     see_also: AnyNumber[Name] = Field(default=[])  # the presets that those pages link to
-    extends_main: bool = False  # a preset that shares the runs and records of params.yaml's study
+    extends_main: StrictBool = False  # a preset that shares the main study's runs and records
     data: DataSettings = DataSettings()
     vectors: OneOrMore[Name] = Field(default=[DEFAULT_VECTORS])  # the first is the study's own
     encoder: EncoderSettings = EncoderSettings()

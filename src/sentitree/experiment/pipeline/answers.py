@@ -23,8 +23,11 @@ def answer_columns(preset: str | None, names: Sequence[str], split: str) -> dict
         choice = plan.listing.choices.get(search)
         seeds = choice.seeds if choice else ()
         if not seeds or any(plan.runs.scores(run) is None for run in seeds):
+            command = "dvc repro"
+            if preset:
+                command = f"snakemake all --config preset={preset} records=reuse"
             raise InputError(
-                f"{search.name} is not trained yet at today's settings; run `dvc repro`"
+                f"{search.name} is not trained yet at today's settings; run `{command}`"
             )
         for run in map(plan.runs.step_of, seeds):
             runs[f"{search.name} seed {run.arguments['settings'].seed}"] = plan.runs.named[run]

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sentitree.core.errors import InputError
-from sentitree.core.settings.loading import presets_that_extend_main
+from sentitree.core.settings.loading import extends_main, preset_names
 from sentitree.experiment.planning.outline import Outline
 from sentitree.experiment.results import SETTINGS, STUDY_KEY
 
@@ -11,11 +11,13 @@ from sentitree.experiment.results import SETTINGS, STUDY_KEY
 def outdated_studies() -> list[str]:
     """A line for each that has results, if those were made with other settings, data or models."""
     lines = []
-    for preset in presets_that_extend_main():
+    for preset in preset_names():
         if not (settings := Path("results", preset, SETTINGS)).exists():
             continue
         outdated = f"{settings.parent} is out of date"
         try:
+            if not extends_main(preset):
+                continue
             if f"{STUDY_KEY}{Outline(preset).key}".encode() not in settings.read_bytes():
                 command = f"snakemake all --config preset={preset} records=reuse"
                 lines.append(f"{outdated}. To renew it, run `{command}`")

@@ -4,8 +4,7 @@ from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-from safetensors import SafetensorError, safe_open
-
+from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import presets_that_extend_main
 from sentitree.core.store.keys import KEY
 from sentitree.core.store.records import SUFFIX, key_in
@@ -16,36 +15,57 @@ from sentitree.experiment.planning.listing import add_possible_runs
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.steps import Step
 from sentitree.inputs.trees.splits import load_splits
-from sentitree.inputs.trees.treebank import Treebank
-from sentitree.inputs.vectors import WordVectors
 from sentitree.inputs.vectors.opening import open_vectors
-from sentitree.nets.parser.folder import VECTORS
-from sentitree.nets.parser.training import features_and_key, read_shapes
-from sentitree.nets.training.checkpoint import CHECKPOINT
+from sentitree.nets.parser.checkpoints import is_parser_checkpoint, parser_checkpoint_key
 from sentitree.nets.training.loop import checkpoint_key
 from sentitree.nets.training.run_records import EnsembleRecord
 
 
 def unnamed_paths(preset: str | None) -> list[Path]:
     """With what killed jobs left. Downloads stay, and so does all that a choice may still need."""
-    own = _plans(preset)
-    sharing = [None, *presets_that_extend_main()]
-    others = [p for name in sharing if preset in sharing and name != preset for p in _plans(name)]
-    steps = {key: step for plan in own + others for key, step in plan.steps.by_key.items()}
-    named = {*steps, *(key for plan in own + others for key in _other_records(plan))}
+    own, others = _plans(preset), list(_sharing_the_store(preset))
+    plans = [plan for study in (own, *others) for plan in study]
+    steps = {key: step for plan in plans for key, step in plan.steps.by_key.items()}
+    named = {*steps, *(key for plan in plans for key in _other_records(plan))}
 
-    store, is_whole = own[0].store, any(plan.report for plan in own)
+    store, committed = own[0].store, own[0].committed
     folders = ["runs", "vectors", "trees", "parser"]
-    if is_whole:
+    started = [study for study in others if _was_started(study[0].preset)]
+    if all(map(_is_whole, [own, *started])):  # only then are their analyses planned
         folders.append("reports")
     found = [path for folder in folders for path in (store / folder).glob(KEY)]
     for folder in [*folders, "downloads"]:
         found += (store / folder).glob(f".{KEY}.*")
-    if is_whole:
-        for records in (own[0].committed.folder, own[0].committed.private_folder):
+    if _is_whole(own):
+        for records in (committed.folder, committed.private_folder):
             found += records.glob(KEY + SUFFIX)
     unnamed = {path for path in found if key_in(path) not in named}
-    return sorted([*unnamed, *_dead_checkpoints(own[0], list(steps.values()))])
+    twice = filter(committed.is_shared, committed.folder.glob(KEY + SUFFIX))
+    return sorted({*unnamed, *twice, *_dead_checkpoints(own[0], list(steps.values()))})
+
+
+def _sharing_the_store(preset: str | None) -> Iterator[list[Plan]]:
+    """The other studies' plans. A preset that does not fit params.yaml may never have been used."""
+    sharing = [None, *presets_that_extend_main()]
+    if preset not in sharing:
+        return
+    for other in (name for name in sharing if name != preset):
+        try:
+            yield _plans(other)
+        except InputError as error:
+            if _was_started(other):
+                study = f"the preset {other}" if other else "the main study"
+                raise InputError(
+                    f"can't tell what {study} still needs until this is corrected: {error}"
+                ) from None
+
+
+def _was_started(preset: str | None) -> bool:
+    return preset is None or Path("results", preset).exists() or Path("logs", preset).exists()
+
+
+def _is_whole(study: list[Plan]) -> bool:
+    return any(plan.report for plan in study)
 
 
 def _plans(preset: str | None) -> list[Plan]:
@@ -78,27 +98,14 @@ def _dead_checkpoints(plan: Plan, steps: list[Step]) -> list[Path]:
         live.add(
             checkpoint_key(run["settings"], train, dev, vectors(run["vectors"]), run["device"])
         )
-    if (parser := plan.inputs.parser) and parser.is_done:
-        live.add(_parser_checkpoint(parser))
-    elif parser:
-        live.update(folder.name for folder in found if _is_a_parsers(folder))
+    for parser in (step for step in steps if step.stage is stages.PARSER):
+        if parser.is_done:
+            given = (parser.arguments[name] for name in ("settings", "train", "dev", "encoding"))
+            live.add(parser_checkpoint_key(parser.path, *given))
+        else:
+            live.update(folder.name for folder in found if is_parser_checkpoint(folder))
     return [folder for folder in found if folder.name not in live]
 
 
 def _has_its_inputs(run: Step) -> bool:
     return all(needed.is_done for needed in run.needs)
-
-
-def _parser_checkpoint(parser: Step) -> str:
-    given, settings = parser.arguments, parser.arguments["settings"]
-    train, dev = read_shapes(given["train"], given["dev"], given["encoding"], settings.seed)
-    vectors = WordVectors.load(parser.path / VECTORS)
-    return features_and_key(settings, Treebank.of(train, ()), dev, vectors)[1]
-
-
-def _is_a_parsers(folder: Path) -> bool:
-    try:
-        with safe_open(folder / CHECKPOINT, "numpy") as arrays:
-            return "best/lstm.weight_ih_l0" in set(arrays.keys())
-    except (OSError, SafetensorError):
-        return False

@@ -112,7 +112,9 @@ def _outdated(folder: Path, names: dict[str, str], report: Folder) -> list[str]:
 
 
 def _receipt_path(plan: Plan) -> Path:
-    return plan.store / "reports" / "published"
+    """A preset that extends the main study shares its store."""
+    name = f"published-{plan.preset}" if plan.extends_main else "published"
+    return plan.store / "reports" / name
 
 
 def _receipt(plan: Plan) -> str:

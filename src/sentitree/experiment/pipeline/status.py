@@ -62,7 +62,8 @@ class Status:
                 f". This is a reproduction. To take {recorded:,} of them from their records "
                 f"instead, use {reuse}"
             )
-            text += ", which takes minutes" * (recorded == len(self.left))
+            if recorded == len(self.left):
+                text += ", which takes minutes"
         return f"{text}."
 
     def expected_seconds(self) -> dict[Step, float | None]:
@@ -116,4 +117,4 @@ def _rounded(number: float) -> str:
 
 
 def _count(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
+    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -12,6 +12,7 @@ from sentitree.core.settings.registry import Models
 from sentitree.experiment.planning.names import refuse_unfit_name
 from sentitree.experiment.planning.search import Search
 from sentitree.experiment.planning.sweeps import (
+    WITHOUT_MIDDLE,
     points_of,
     refuse_past_the_limit,
     size_of,
@@ -88,7 +89,7 @@ def _by_name(key: str, sweeps: list[Sweep], shared: Sweep, models: Models) -> Ca
     for index, given in enumerate(sweeps):
         place, (own_name, sweep) = f"{key}[{index}]", _split_name(given, models)
         # A shared middle does not reach the linear nets that have one layer.
-        skipped = {"middle"} if sweep["model"].lower() in ("h1l", "h1nl") else set()
+        skipped = {"middle"} if sweep["model"].lower() in WITHOUT_MIDDLE else set()
         inherited = {name: value for name, value in shared.items() if name not in skipped}
         points = points_of(inherited | sweep, place, models)
         model = points[0].model

@@ -26,6 +26,11 @@ def find(name: str, searches: Iterable[Search], place: str) -> Search | None:
     return found[0] if found else None
 
 
+def among(name: str, names: Iterable[str]) -> str | None:
+    """The one of `names` that this is a spelling of."""
+    return next((each for each in names if plain(each) == plain(name)), None)
+
+
 def unknown_name(name: str, searches: Iterable[Search], place: str, hint: str = "") -> InputError:
     names = ", ".join(search.name for search in searches)
     return InputError(f"{place}: {name} is not in the study, which has {names:.400}{hint}")

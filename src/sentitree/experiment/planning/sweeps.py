@@ -12,6 +12,8 @@ from sentitree.core.settings.models import ModelSettings
 from sentitree.core.settings.params import Sweep
 from sentitree.core.settings.registry import Models, model_settings
 
+WITHOUT_MIDDLE = ("h1l", "h1nl")  # the linear nets that have one layer, in lower case
+
 
 def points_of(sweep: Sweep, place: str, models: Models) -> tuple[ModelSettings, ...]:
     axes = _axes(sweep)

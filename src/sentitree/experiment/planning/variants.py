@@ -12,7 +12,7 @@ from sentitree.core.settings.registry import Models
 from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, NO_VECTORS
 from sentitree.experiment.planning import names
 from sentitree.experiment.planning.search import Search
-from sentitree.experiment.planning.sweeps import points_of, sweep_of
+from sentitree.experiment.planning.sweeps import WITHOUT_MIDDLE, points_of, sweep_of
 
 
 def variant_searches(
@@ -31,7 +31,7 @@ def variant_searches(
             raise InputError(f"{place}: the study has another model of that name; rename one")
         like = names.find(variant.like, known, place) if variant.like else None
         if variant.like and not like:
-            is_name = variant.like in skipped or names.is_grid_name(variant.like, models)
+            is_name = names.among(variant.like, skipped) or names.is_grid_name(variant.like, models)
             if not is_name and name not in inherited:
                 raise names.unknown_name(variant.like, known, f"{place}.like")
             skipped[name] = f"it is like {variant.like}, which is not in this study"
@@ -74,6 +74,8 @@ def _candidates(
     for model, kind in models.items():
         if model.lower() == change.get("model", "").lower():
             kept = {key: value for key, value in kept.items() if key in kind.model_fields}
+    if change.get("model", "").lower() in WITHOUT_MIDDLE:
+        kept.pop("middle", None)
     return points_of(kept | change, f"variants.{name}.change", models)
 
 
