@@ -13,6 +13,7 @@ from sentitree.experiment.analysis.analysis_records import ExamplesRecord
 from sentitree.experiment.analysis.card import CardRecord
 from sentitree.experiment.planning.listing import add_possible_runs
 from sentitree.experiment.planning.plan import Plan
+from sentitree.experiment.planning.reporting import add_possible_analysis_vectors
 from sentitree.experiment.planning.steps import Step
 from sentitree.inputs.trees.splits import load_splits
 from sentitree.inputs.vectors.opening import open_vectors
@@ -73,6 +74,7 @@ def _plans(preset: str | None) -> list[Plan]:
     plans = [Plan(preset, {"records": records}) for records in ("train", "reuse")]
     furthest = min(plans, key=lambda plan: len(plan.listing.undecided))
     add_possible_runs(furthest.declaration, furthest.listing, furthest.inputs, furthest.runs)
+    add_possible_analysis_vectors(furthest)
     return plans
 
 

@@ -37,6 +37,9 @@ class Outline:
         self.declaration = declare(params, preset, self.inputs.models)
         for search in self.declaration.searches:
             self._check_plugin(search.candidates[0])
+            if search.like and search.vectors != search.like.vectors:
+                # A mistyped source is named now, and not once that other model is trained.
+                self.runs.step(search, search.candidates[0])
 
     @cached_property
     def settings(self) -> dict[str, Any]:

@@ -96,6 +96,17 @@ def with_analyses(
     return _with_recorded_trees(study, outline)
 
 
+def add_possible_analysis_vectors(outline: Outline) -> None:
+    """Make a step of the further words' vectors, whichever net comes to be analysed."""
+    inputs, settings = outline.inputs, outline.params.analyses
+    if settings is None or outline.params.drnn is None:
+        return
+    nets = (s for s in outline.declaration.searches if s.family == "drnn")
+    sizes = {n.vector_dimensions for s in nets for n in s.candidates if isinstance(n, DrnnSettings)}
+    for dimensions in sizes:
+        inputs.vectors.vectors(inputs.trees, dimensions, analysis_words(settings))
+
+
 def _with_recorded_trees(study: Results, outline: Outline) -> Results:
     """The trees' record stands in for them where all that is read on them is on record."""
     ensemble = study.ensemble if isinstance(study.ensemble, tuple) else ()
