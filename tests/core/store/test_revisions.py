@@ -34,11 +34,13 @@ def test_the_committed_runs_have_todays_keys(table):
     if table.parts[-3] == "demo":
         pytest.skip("the demo's results are not committed")
     with chdir(REPOSITORY), table.open(newline="", encoding="utf-8") as stream:
-        plan = Plan(None if table.parent.parent == REPOSITORY / "results" else table.parts[-3])
+        preset = None if table.parent.parent == REPOSITORY / "results" else table.parts[-3]
+        plan = Plan(preset, {"records": "reuse"})
         committed = {row["run"] for row in csv.DictReader(stream)}
-    recorded = {key_in(path) for path in table.parents[1].glob("records/*")}
-    assert committed | {step.key for step in plan.steps_in("runs")} <= recorded
-    assert committed <= {step.key for step in plan.possible_runs()}
+    folders = [plan.results, *([Path("results")] if plan.extends_main else [])]
+    recorded = {key_in(path) for own in folders for path in (REPOSITORY / own).glob("records/*")}
+    assert committed == {step.key for step in plan.runs.named}
+    assert committed <= recorded
 
 
 KEYS = """
@@ -53,7 +55,12 @@ class Checkout:
 
     def __init__(self, path):
         self.path, self.package = path, copy_package(path / "src/sentitree")
-        for name in ("tools", "workflow/presets", "tests/stored_models/version-1/exported"):
+        for name in (
+            "tools",
+            "workflow/claims",
+            "workflow/presets",
+            "tests/stored_models/version-1/exported",
+        ):
             shutil.copytree(REPOSITORY / name, path / name)
         shutil.copy(REPOSITORY / "params.yaml", path)
 

@@ -93,7 +93,7 @@ def test_the_model_costs_one_run_and_belongs_to_the_tables(built, clone, differs
     best = built.best_run()
     if differs:
         edit_record(clone / f"results/records/{best.path.name}.json.gz", answer_otherwise)
-    assert len(clone.build(records="reuse", also_train="model")) == 1
+    assert len(clone.build(records="reuse", export_model=True)) == 1
     assert clone.build(records="reuse") == []
     assert clone.table("runs") == built.table("runs")
     weights = (clone / "results/model/weights.safetensors").read_bytes()
@@ -102,6 +102,7 @@ def test_the_model_costs_one_run_and_belongs_to_the_tables(built, clone, differs
 
 def test_what_needs_weights_has_a_record_or_gets_its_run_trained(project, tmp_path):
     parser = {"width": 4, "epochs": 1}
+    project.set(variants={"slower": {"like": "best", "change": {"step": 0.001}, "seeds": 1}})
     project.set(**DEMO, recipe=RECIPE, analyses={}, parser=parser).build()
     clone = project.cloned(tmp_path / "clone")
     assert clone.build(records="reuse") == []

@@ -1,5 +1,6 @@
-"""After any series of edits, the results equal a clean build's. The first seven hold each kind."""
+"""After any series of edits, to the code or to the study, the results equal a clean build's."""
 
+import itertools
 import os
 import random
 import re
@@ -8,9 +9,10 @@ import sys
 
 import pytest
 from experiment.project import differing, trained_in
-from support import REPOSITORY, copy_package
+from experiment.studies import write_yaml
+from support import REPOSITORY, copy_package, slow
 
-EDITS = int(os.environ.get("SENTITREE_TEST_EDITS", 7))
+EDITS = int(os.environ.get("SENTITREE_TEST_EDITS", 7))  # the first seven hold each kind
 SEED = int(os.environ.get("SENTITREE_TEST_SEED", 1))
 
 # What each kind of edit can change, and the values that it takes. The first is the starting one.
@@ -106,3 +108,118 @@ def test_results_equal_a_clean_build_after_every_edit(built, tmp_path):
             clean[meaning] = results
             shutil.rmtree(fresh.path)
         assert differing(project.results(), clean[meaning]) == [], edit
+
+
+class EditedStudy:
+    """A small study, and the edits that a user makes to it. Each keeps the files valid."""
+
+    def __init__(self, project, rng):
+        self.project, self.rng, self.names = project, rng, (f"net{n}" for n in itertools.count())
+        self.rows = (project / "data/train.txt").read_text().splitlines(keepends=True)
+        self.drnn = {"shapes": [[1, 4]], "dropout": [0, 0.2], "epochs": 2, "step": 0.1}
+        self.drnn |= {"seeds": 1, "choosing_seeds": 1}
+        self.entries = {"flat": {"model": "h1L", "width": 2, "epochs": 1}}
+        self.variants = {
+            "wide": {"like": "1×4", "change": {"width": 5}},
+            "slow": {"like": "wide", "change": {"step": 0.01}},
+        }
+        self.folds, self.row_count = ["wide"], 50
+
+    def write(self):
+        entries = [entry | {"name": name} for name, entry in self.entries.items()]
+        # Renaming or removing a model leaves these claims as they are.
+        claims = [
+            {"claim": test, "tests": test, "source": "ours", "question": f"{test}?"}
+            for test in ("wide beats 1×4", "slow beats flat on all", "net0 beats 2×3")
+        ]
+        self.project.set(
+            drnn=self.drnn,
+            baselines={"models": entries} if entries else None,
+            variants=self.variants,
+            folds={"models": self.folds} if self.folds else None,
+            claims=write_yaml(self.project, "claims.yaml", claims),
+        )
+        (self.project / "data/train.txt").write_text("".join(self.rows[: self.row_count]))
+
+    def rename(self):
+        if not (own := [*self.entries, *self.variants]):
+            return self.add()
+        old, new = self.rng.choice(own), next(self.names)
+        section = self.entries if old in self.entries else self.variants
+        section[new] = section.pop(old)
+        self.folds = [new if name == old else name for name in self.folds]
+        self._point_followers(old, new)
+
+    def redefine(self):
+        if not (own := [*self.entries, *self.variants]):
+            return self.add()
+        name = self.rng.choice(own)
+        settings = self.entries.get(name) or self.variants[name]["change"]
+        settings["width"] = self._other([2, 3, 6, [2, 6]], settings.get("width"))
+
+    def remove(self):
+        if not (own := [*self.entries, *self.variants]):
+            return self.add()
+        name = self.rng.choice(own)
+        (self.entries if name in self.entries else self.variants).pop(name)
+        self.folds = [each for each in self.folds if each != name]
+        self._point_followers(name, "1×4")
+
+    def add(self):
+        like = self.rng.choice(["1×4", "2×3", *self.entries, *self.variants])
+        self.variants[next(self.names)] = {"like": like, "change": {"l2": self.rng.random() / 10}}
+
+    def change_shapes(self):
+        """Where a shape goes, its variants are skipped."""
+        self.drnn["shapes"] = self._other(
+            [[[1, 4]], [[2, 3]], [[1, 4], [2, 3]]], self.drnn["shapes"]
+        )
+
+    def change_epochs(self):
+        self.drnn["epochs"] = self._other([1, 2, 3], self.drnn["epochs"])
+
+    def change_seeds(self):
+        self.drnn["seeds"] = self.drnn["choosing_seeds"] = self._other([1, 2], self.drnn["seeds"])
+
+    def change_folds(self):
+        models = [[name] for name in ("1×4", *self.entries, *self.variants)]
+        self.folds = self._other([[], *models], self.folds)
+
+    def change_data(self):
+        self.row_count = self._other([50, 51, 60], self.row_count)
+
+    def edits(self):
+        """Each kind once, and then again in another order."""
+        kinds = [self.rename, self.redefine, self.remove, self.add, self.change_shapes]
+        kinds += [self.change_epochs, self.change_seeds, self.change_folds, self.change_data]
+        while True:
+            yield from self.rng.sample(kinds, len(kinds))
+
+    def _other(self, values, present):
+        return self.rng.choice([value for value in values if value != present])
+
+    def _point_followers(self, old, new):
+        for variant in self.variants.values():
+            if variant["like"] == old:
+                variant["like"] = new
+
+
+@pytest.mark.parametrize(("seed", "count"), [(SEED, 2), slow(SEED + 1, max(EDITS, 18))])
+def test_a_study_ends_in_a_fresh_folders_tables_after_every_edit(project, tmp_path, seed, count):
+    study = EditedStudy(project, random.Random(seed))
+    study.write()
+    project.build(records="reuse")
+    for number, edit in enumerate(itertools.islice(study.edits(), count)):
+        edit()
+        study.write()
+        if number % 2:  # as in a clone, where only the records are left
+            for folder in ("store", "scratch"):
+                shutil.rmtree(project / folder, ignore_errors=True)
+        trained = project.build(records="reuse")
+        print(f"{number}. {edit.__name__}: trained {len(trained)}", flush=True)
+
+        fresh = project.unbuilt_copy(tmp_path / f"fresh-{number}")
+        fresh.build()
+        changed = differing(project.results(), fresh.results())
+        # A run that is taken from its record has no weights to export.
+        assert [name for name in changed if not name.startswith("model/")] == [], edit.__name__

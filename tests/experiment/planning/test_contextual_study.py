@@ -9,7 +9,6 @@ from experiment.project import jobs_in
 from support import REPOSITORY
 
 from sentitree import load
-from sentitree.core.errors import InputError
 from sentitree.experiment import stages
 from sentitree.experiment.planning.plan import Plan
 from sentitree.inputs.vectors.context.encoder import Encoder
@@ -17,20 +16,35 @@ from sentitree.nets.models.registry import create_model
 from tools.revisions.encoder import write_tiny_encoder
 from tools.revisions.inputs import FixedVectors, train_and_dev
 
-STUDY = {
-    "seeds": 2,
-    "choosing_seeds": 1,
-    "shared": {"epochs": 2, "width": 6, "dropout": 0, "step": 0.1, "vector_dimensions": 4},
-    "deep": {"depth": 2},
-    "one_layer": {"width": [4, 8]},
-    **{row: {} for row in ("balanced", "tree_lstm", "mean")},
+SHARED = {"epochs": 2, "width": 6, "dropout": 0, "step": 0.1, "vector_dimensions": 4}
+
+
+def row(title, **change):
+    return {"title": title, "seeds": 2, "choosing_seeds": 1, "change": SHARED | change}
+
+
+VARIANTS = {
+    "deep": row("Deep DRNN", model="drnn", depth=2),
+    "one_layer": {
+        "title": "One-layer DRNN",
+        "like": "deep",
+        "change": {"depth": 1, "width": [4, 8]},
+    },
+    "tree_lstm": row("Tree-LSTM", model="treelstm"),
+    "balanced": {
+        "title": "DRNN on balanced trees",
+        "like": "deep",
+        "change": {"model": "balanced-drnn"},
+    },
+    "mean": row("Mean of the leaves", model="phrase-mean"),
 }
+CLAIMS = "workflow/claims/contextual.yaml"
 
 
 @pytest.fixture
 def study(project, tiny_encoder):
     shutil.copytree(tiny_encoder, project / "tiny")
-    return project.set(vectors="context:tiny", drnn=None, contextual=STUDY)
+    return project.set(vectors="context:tiny", drnn=None, variants=VARIANTS, claims=CLAIMS)
 
 
 def run_keys(project):
@@ -51,8 +65,8 @@ def test_the_study_gets_its_own_tables_and_a_model_that_names_its_encoder(study,
     assert {row["vectors"] for row in rows} == {"context:tiny"}
     assert {row["encoded_in"] for row in rows} <= {"float32 on cpu", "bfloat16 on cpu"}
 
-    scores = {row["model"]: row for row in rows}
-    claims = study.table("contextual_claims")
+    scores = dict(zip(VARIANTS, rows, strict=False))
+    claims = study.table("claims")
     assert len(claims) == 10
     for claim in claims:
         first, second = (
@@ -65,7 +79,7 @@ def test_the_study_gets_its_own_tables_and_a_model_that_names_its_encoder(study,
         for folder in ("tables", "figures")
         for file in study.path.glob(f"results/{folder}/*")
     }
-    assert not made & {"claims", "drnn_comparison", "drnn_depth_width"}
+    assert not made & {"drnn_comparison", "drnn_depth_width"}
     assert (study / "results/figures/contextual.png").is_file()
     assert "Does a tree add to the mean" in (study / "results/README.md").read_text()
 
@@ -74,7 +88,7 @@ def test_the_study_gets_its_own_tables_and_a_model_that_names_its_encoder(study,
     assert load(study / "results/model").predict(["(_ (_ a) (_ film))"])[0].label
 
     monkeypatch.delattr(Encoder, "word_states")
-    wider = study.set(contextual=STUDY | {"mean": {"vector_dimensions": 6}})
+    wider = study.set(variants__mean=row("Wider", model="phrase-mean", vector_dimensions=6))
     assert len(wider.build(report=False)) == 2
 
 
@@ -86,7 +100,7 @@ def test_snakemake_fetches_and_encodes_by_rules_of_their_own(study):
 
 
 def test_the_papers_grid_its_analyses_and_the_parser_read_an_encoder_too(study):
-    study.set(contextual=None, analyses={"queries": ["the film"], "neighbors": 2})
+    study.set(variants=None, claims=[], analyses={"queries": ["the film"], "neighbors": 2})
     study.set(drnn={"shapes": [[2, 4]], "dropout": 0, "epochs": 1, "vector_dimensions": 4})
     study.set(parser={"trees": "data/dev.txt", "width": 4, "epochs": 1, "vector_dimensions": 4})
     study.build()
@@ -106,18 +120,13 @@ def test_keys_follow_the_encoders_content_and_layers(study):
     assert len(first | second | third) == 3 * len(first)
 
 
-@pytest.mark.parametrize(
-    ("change", "message"),
-    [
-        ({"one_layer": {"depth": 2}}, "one_layer always has depth: 1"),
-        ({"mean": {"model": "rntn"}}, "mean always has model: phrase-mean"),
-        ({"mean": {"depth": 2}}, r"contextual\.mean\.depth is not a setting"),
-        ({"deep": {"seed": [1, 2]}}, "seeds do not compete"),
-    ],
-)
-def test_a_row_that_is_not_what_it_says_is_refused(study, change, message):
-    with pytest.raises(InputError, match=message):
-        study.set(contextual=STUDY | change).plan()
+def test_a_row_that_is_not_what_its_claim_is_about_gets_no_verdict(study):
+    variants = {"deep": VARIANTS["deep"], "one_layer": {"like": "deep", "change": {"width": 4}}}
+    study.set(variants=variants).build()
+    answers = {row["question"]: row["answer"] for row in study.table("answers")}
+    assert answers["Does depth help on these leaves?"] == (
+        "This study does not test it. Deep and one_layer do not differ in depth."
+    )
 
 
 @pytest.mark.parametrize(("preset", "width"), [("contextual", 768), ("large", 1024)])
@@ -127,7 +136,7 @@ def test_a_presets_rows_are_of_one_size_and_share_one_encoding(preset, width):
     assert [step.stage for step in plan.steps_in("vectors")] == [stages.ENCODE]
     train, vectors, sizes = train_and_dev()[0], FixedVectors(), []
     vectors.dimension = width + 300
-    for search in plan.searches:
+    for search in plan.declaration.searches:
         model = create_model(search.candidates[0], train.classes, vectors)
         weights = model.initial_weights(train, np.random.default_rng(0))
         sizes.append(sum(weight.value.size for weight in weights.values()))

@@ -26,7 +26,7 @@ def test_a_plugin_gets_a_row_and_a_verdict_and_only_it_is_retrained(tmp_path, bu
     assert "shared" not in (own / "params.yaml").read_text()
     assert not (own / "workflow/rules").exists()
     own.set(vectors="demo", data={"train": "demo", "demo_sentences": 60}, parser=None)
-    own.set(drnn=None, linear=None, recipe=None)
+    own.set(drnn=None, linear=None, recipe=None, variants=None)
     own.set(**YAML(typ="safe").load(re.search(r"```yaml\n(.*?)```", PAGE, re.S)[1]))
     own.set(baselines__seeds=1)
     code = re.search(r"```python\n(.*?)```", PAGE, re.S)[1]
@@ -42,9 +42,9 @@ def test_a_plugin_gets_a_row_and_a_verdict_and_only_it_is_retrained(tmp_path, bu
     assert (claim["first"], claim["second"]) == ("mine", "RNN")
     assert claim["first_accuracy"] == rows["mine"]["test_root"]
     assert float(claim["low"]) <= float(claim["difference"]) <= float(claim["high"])
-    assert (
-        f"“mine beats rnn on root”: {claim['verdict']}" in (own / "results/README.md").read_text()
-    )
+    (verdict,) = own.table("verdicts")
+    assert (verdict["claim"], verdict["verdict"]) == ("mine beats rnn on root", claim["verdict"])
+    assert "mine beats rnn on root" in (own / "results/README.md").read_text()
 
     (own / "mine.py").write_text(code.replace("0.05", "0.04"))
     assert own.build(report=False) == ["mine width=25 seed=1", "mine width=50 seed=1"]

@@ -53,7 +53,7 @@ def compile_cache(tmp_path, monkeypatch):
         ({"vectors": "~nobody1/v.txt"}, "vectors: there is no file ~nobody1/v.txt"),
         ({"linear": {"sweeps": [{"model": "h1L", "seed": [1, 2]}]}}, "seeds do not compete"),
         ({"preset": "demo"}, "preset is not a setting"),
-        ({"claims": ["1x4 beats mine"]}, "claims[0]: mine is not in the grid, which has 1×4"),
+        ({"claims": ["1x4 beats mine"]}, "claims[0]: mine is not in the study, which has 1×4"),
         ({"claims": ["1x4 is better"]}, "claims[0]: should read `A beats B`"),
         ({"claims": ["1x4 beats 1×4"]}, "claims[0] compares 1x4 with itself"),
         ({"plugins": ["absent.py"]}, "plugins: there is no file absent.py"),
@@ -95,20 +95,12 @@ def test_the_spelling_of_params_changes_no_key(project):
     assert set(project.plan(drnn={"step": "0.1"}, linear="null").steps.by_key) == before
 
 
-def test_a_point_of_also_seeded_outside_its_own_grid_gets_a_warning(project):
-    def warnings(**config):
-        with chdir(project.path):
-            return project.plan(**config).warnings
-
-    project.set(drnn__also_seeded=[{"depth": 1, "width": 4, "dropout": 0.2}])
-    assert warnings(drnn={"shapes": [[2, 5]]}) == []  # it was written for params.yaml's grid
-    project.set(drnn__dropout=[0])
-    assert "params.yaml: drnn.also_seeded[0] is 1×4 at dropout 0.2" in warnings()[0]
-
-
 def test_the_published_settings_are_whole_and_plan_the_same_runs(built):
     built.set(baselines={"models": ["binb"]}, linear={"sweeps": ["h1L", "h2Lh1"], "epochs": 1})
+    variants = {"wide": {"like": "1x4", "change": {"width": [5, 6]}}, "gone": None}
+    built.set(variants=variants, two_class={"models": "wide"}, claims="wide beats binb")
     built.build(drnn={"l2": 1e-6})
+    key = built.plan(drnn={"l2": 1e-6}).key
     text = (built / "results/settings.yaml").read_text(encoding="utf-8")
     values = yaml.safe_load(text)  # as Snakemake reads it
     assert (values["drnn"]["l2"], values["drnn"]["batch_size"]) == (1e-6, 20)
@@ -116,6 +108,7 @@ def test_the_published_settings_are_whole_and_plan_the_same_runs(built):
     (built / "params.yaml").write_text(text, encoding="utf-8")
     planned = {step.key for step in built.plan().steps_in("runs")}
     assert planned == {run["run"] for run in built.table("runs")}
+    assert built.plan().key == key
 
 
 def test_only_what_the_pipeline_wrote_is_removed_or_replaced(built, project):
@@ -267,10 +260,14 @@ def test_prune_keeps_the_seeds_that_an_open_choice_may_need(built):
 
 def test_a_shared_middle_reaches_only_the_variants_that_have_one(project):
     plan = project.set(drnn=None, linear={"middle": 7, "sweeps": ["h2Lh1", "h1L"]}).plan()
-    assert [search.candidates[0].middle for search in plan.searches] == [7, None]
+    assert [search.candidates[0].middle for search in plan.declaration.searches] == [7, None]
 
 
-def test_an_ablation_of_dimensions_is_left_out_for_a_vector_file(project):
-    changes = [{"vector_dimensions": 5}, {"dropout": 0}]
-    recipe = {"settings": {}, "ablations": [{"name": "x", "change": each} for each in changes]}
-    assert len(project.set(drnn=None, recipe=recipe).plan().steps_in("runs")) == 2
+def test_a_variant_of_dimensions_is_skipped_for_a_vector_file(project):
+    variants = {
+        "narrow": {"like": "best", "change": {"vector_dimensions": 5}},
+        "plain": {"like": "best", "change": {"dropout": 0}},
+    }
+    plan = project.set(drnn=None, recipe={"settings": {}}, variants=variants).plan()
+    assert len(plan.steps_in("runs")) == 2
+    assert "a vector file is used whole" in plan.declaration.skipped["narrow"]

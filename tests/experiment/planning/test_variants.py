@@ -1,216 +1,162 @@
-"""Named variants, lists for any setting, shares of the training trees, and answers by sentence."""
+"""Variants: models of the study with something changed."""
 
-import csv
-import io
-import json
-import shutil
+import re
 from collections import Counter
-from contextlib import chdir
 
 import pytest
-import yaml
-from support import REPOSITORY, invoke
+from experiment.studies import choices_of, rows_by, searches_of, write_preset
 
 from sentitree.core.errors import InputError
-from sentitree.experiment.pipeline.pruning import unnamed_paths
-from sentitree.experiment.planning.plan import Plan
-from sentitree.inputs.trees.splits import load_splits
-from sentitree.inputs.trees.variations import build_fraction
-from sentitree.nets.training.stored import StoredModel
-
-SMALL = {"model": "drnn", "depth": 1, "width": 3, "dropout": 0, "epochs": 2, "step": 0.1}
 
 
-def test_variants_get_rows_of_their_own_and_sweeps_show_every_setting(project):
-    models = [
-        SMALL | {"name": "plain"},
-        SMALL | {"name": "penalised", "l2": [0.1, 1e-4]},
-        {"model": "h1L", "name": "linear", "width": 2, "epochs": 1},
-    ]
-    project.set(drnn__step=[0.1, 0.03], drnn__seeds=1, claims="penalised beats plain on all")
-    project.set(baselines={"models": models, "seeds": 2})
-    recipe = {"settings": SMALL | {"width": [2, 4]}, "seeds": 2}
+def like(name, **change):
+    return {"like": name, "change": change}
+
+
+def changed(first, second):
+    """The settings in which `first` differs."""
+    theirs = second.model_dump()
+    return {name: value for name, value in first.model_dump().items() if value != theirs[name]}
+
+
+@pytest.mark.parametrize("steps", [[1e-6, 0.1], [0.1, 1e-6]], ids=["second", "first"])
+def test_a_variant_waits_for_the_winner_and_a_chain_follows_it(project, steps):
+    project.set(drnn__dropout=0, drnn__step=steps, drnn__seeds=1, drnn__select_on="all")
+    project.set(variants={"last": like("wide", l2=0.5), "wide": like("1x4", width=5)})
+    assert [step.label.split()[0] for step in project.plan().steps_in("runs")] == ["drnn"] * 2
+
+    assert len(project.build(report=False)) == 4
+    chosen = {name: choice.settings for name, choice in choices_of(project.plan()).items()}
+    assert list(chosen) == ["1×4", "wide", "last"]
+    assert chosen["1×4"].step == 0.1
+    assert changed(chosen["wide"], chosen["1×4"]) == {"width": 5}
+    assert changed(chosen["last"], chosen["1×4"]) == {"width": 5, "l2": 0.5}
+
+
+def test_a_variant_of_a_model_with_one_setting_waits_for_nothing(project):
+    plan = project.set(drnn__dropout=0, variants={"wide": like("1x4", width=5)}).plan()
+    assert Counter(step.label.split()[0] for step in plan.steps_in("runs")) == {
+        "drnn": 2,
+        "wide": 2,
+    }
+
+
+def test_lists_in_a_change_compete_on_dev_and_the_next_variant_starts_from_the_best(project):
+    variants = {"swept": like("1x4", step=[1e-6, 0.1], l2=0), "wide": like("swept", width=5)}
+    project.set(drnn__dropout=0, drnn__select_on="all", variants=variants).build(report=False)
+    choices = choices_of(project.plan())
+    assert [len(seeds) for seeds in choices["swept"].points] == [1, 2]
+    assert changed(choices["wide"].settings, choices["1×4"].settings) == {"width": 5, "l2": 0}
+
+
+def test_a_variant_that_is_a_point_of_the_grid_shares_its_runs(project):
+    project.set(variants={"none": like("1x4", dropout=0), "some": like("1x4", dropout=0.2)})
+    assert len(project.build(report=False)) == 4  # two rates with two seeds
+
+
+def test_another_model_keeps_the_settings_that_it_has_too(project):
+    project.set(linear={"sweeps": {"model": "h1Lh1", "width": 3, "middle": 7}})
+    variants = {"gated": like("1x4", model="treelstm"), "flat": like("h1Lh1", model="h1L")}
+    searches = searches_of(project.set(variants=variants).plan())
+    (gated,), (flat,) = searches["gated"].candidates, searches["flat"].candidates
+    assert (gated.model, gated.width, gated.epochs, gated.step) == ("treelstm", 4, 3, 0.1)
+    assert (flat.model, flat.width, flat.middle) == ("h1L", 3, None)
+
+
+def test_without_like_a_variant_starts_from_its_models_defaults(project):
     project.set(
-        recipe=recipe | {"ablations": [{"name": "with", "change": {"dropout": [0.1, 0.2]}}]}
+        baselines={"models": "rnn"}, variants={"own": {"change": {"model": "rnn", "width": 3}}}
     )
-    trained = project.build()
-    assert "penalised depth=1 width=3 dropout=0 l2=0.0001 seed=2" in trained
-    assert "drnn depth=1 width=4 dropout=0.2 step=0.03 seed=1" in trained
-    assert len(set(trained)) == len(trained)
+    searches = searches_of(project.plan())
+    assert changed(*searches["own"].candidates, *searches["rnn"].candidates) == {"width": 3}
 
-    rows = {row["name"]: row for row in project.table("models")}
-    assert list(rows) == ["1×4", "plain", "penalised", "linear", "best (our recipe)"]
-    (claim,) = project.table("claims")
-    assert (claim["first_accuracy"], claim["second_accuracy"]) == tuple(
-        rows[name]["test_all"] for name in ("penalised", "plain")
-    )
 
-    runs = [StoredModel(file.parent) for file in project.path.glob("store/runs/*/model.json")]
-    tried = [row for row in project.table("sweeps") if row["name"] == "penalised"]
-    assert [row["settings"] for row in tried] == ["l2=0.1", "l2=0.0001"]
-    for row in tried:
-        own = [
-            run.scores["dev"]["root"]
-            for run in runs
-            if run.settings.l2 == float(row["setting.l2"]) and run.settings.model == "drnn"
-        ]
-        assert float(row["choosing_dev"]) == pytest.approx(sum(own) / 2, abs=0.006)
-    best = max(tried, key=lambda row: float(row["choosing_dev"]))
-    metrics = json.loads((project / "results/metrics.json").read_text())["baseline"]["penalised"]
-    assert (best["chosen"], rows["penalised"]["settings"]) == ("yes", best["settings"])
-    assert metrics["chosen"] == {"l2": float(best["setting.l2"])}
-    assert metrics["test_all_sd"] == float(rows["penalised"]["test_all_sd"])
+def test_other_vectors_cost_only_the_variants_that_name_or_inherit_them(project):
+    (project / "short.txt").write_text("good 1 0\nbad 0 1\n")
+    variants = {"short": like("1x4", vectors="short.txt"), "wide": like("short", width=5)}
+    plan = project.set(drnn__dropout=0, drnn__seeds=1, variants=variants).plan()
+    own, short, wide = plan.steps_in("runs")
+    assert own.arguments["vectors"] != short.arguments["vectors"] == wide.arguments["vectors"]
+    assert short.arguments["settings"] == own.arguments["settings"]
+    assert wide.label.endswith(" on short.txt")
 
-    assert [row["dropout"] for row in project.table("drnn_dropout")] == ["0.0", "0.2"]
-    assert [row["change"] for row in project.table("ablation")[1:3]] == [
-        *("with dropout=0.1", "with dropout=0.2")
+
+def test_seeds_are_a_variants_own_or_else_those_of_the_model_that_it_is_like(project):
+    variants = {
+        "usual": like("1x4", width=5),
+        "more": like("1x4", width=6) | {"seeds": 3},
+        "follower": like("more", width=7),
+    }
+    plan = project.set(drnn__dropout=0, variants=variants).plan()
+    seeds = Counter(step.label.split()[0] for step in plan.steps_in("runs"))
+    assert seeds == {"drnn": 2, "usual": 2, "more": 3, "follower": 3}
+
+
+def test_a_variant_has_folds_and_a_row_that_says_what_differs_and_is_no_baseline(project):
+    project.set(variants={"wide": like("1x4", width=5) | {"title": "a wider net", "seeds": 1}})
+    trained = project.set(folds={"models": "wide"}, baselines={"models": "binb"}).build()
+    assert [label.split()[0] for label in trained if " in fold " in label] == ["wide"] * 4
+    assert [row["name"] for row in project.table("folds")] == ["wide"]
+    (row,) = project.table("variants")
+    assert (row["title"], row["like"], row["changed"]) == ("a wider net", "1×4", "width=5")
+    assert rows_by("name", project.table("models"))["wide"]["family"] == "variant"
+    assert "wide" not in rows_by("model", project.table("drnn_comparison"))
+
+
+def test_a_variant_whose_shape_is_gone_is_skipped_with_a_warning_and_so_are_its_followers(project):
+    variants = {"wide-2×3": like("2x3", width=5), "last": like("Wide-2x3", l2=0)}
+    project.set(variants=variants, folds={"models": "LAST"}, claims="Last beats 1x4")
+    plan = project.plan()
+    assert list(searches_of(plan)) == ["1×4"]
+    assert plan.warnings == [
+        "params.yaml: variants.wide-2×3 is skipped: it is like 2x3, which is not in this study",
+        "params.yaml: variants.last is skipped: it is like Wide-2x3, which is not in this study",
     ]
-    ablated = [row for row in project.table("runs") if row["family"] == "ablation"]
-    assert {f"width={row['width']}" for row in ablated} == {rows["best (our recipe)"]["settings"]}
+    (claim,) = plan.declaration.claims
+    assert claim.tests[0].missing.startswith("last is skipped: it is like Wide-2x3")
 
-    settings = (project / "results/settings.yaml").read_text()
-    assert yaml.safe_load(settings)["drnn"]["step"] == [0.1, 0.03]
-    (project / "params.yaml").write_text(settings)
-    assert project.plan().awaited == []
+
+def test_a_preset_skips_an_inherited_variant_whose_model_it_lacks_and_null_removes_one(project):
+    project.set(recipe={"name": "mine", "settings": {}}, folds={"models": ["mine", "wide"]})
+    project.set(variants={"wide": like("mine", width=5), "slow": like("1x4", step=0.01)})
+    write_preset(project, "small", recipe=None, variants={"slow": None})
+    plan = project.plan(preset="small")
+    assert list(searches_of(plan)) == ["1×4"] and plan.warnings == []
+    assert plan.declaration.skipped == {"wide": "it is like mine, which is not in this study"}
+
+
+@pytest.mark.parametrize("name", ["wide", "new"], ids=["inherited", "its own"])
+def test_a_name_that_a_preset_mistypes_is_an_error_that_names_the_preset(project, name):
+    project.set(variants={"wide": like("1x4", width=5)})
+    write_preset(project, "small", variants={name: {"like": "mien"}})
+    message = f"params.yaml with workflow/presets/small.yaml: variants.{name}.like: mien is not in"
+    with pytest.raises(InputError, match=f"^{message}"):
+        project.plan(preset="small")
 
 
 @pytest.mark.parametrize(
-    ("settings", "message"),
+    ("variants", "message"),
     [
-        ({"baselines": {"models": [SMALL | {"name": "RNTN"}]}}, "RNTN is the name of another"),
-        ({"baselines": {"models": [SMALL | {"name": "4x174"}]}}, "name should be one word"),
-        ({"baselines": {"models": [SMALL | {"name": ["a", "b"]}]}}, "name should be one word"),
-        (
-            {"baselines": {"models": [SMALL | {"name": "a"}, {"model": "rnn", "name": "a"}]}},
-            r"models\[1\].name: a names a drnn already",
-        ),
-        ({"drnn__step": [0.1, -1]}, "drnn.step: should be greater than 0"),
-        ({"drnn__seed": [1, 2]}, "drnn.seed: seeds do not compete"),
-        ({"drnn__model": "balanced-drnn"}, "drnn.model should be drnn"),
-        ({"linear": {"sweeps": "h1L", "l2": "much"}}, "linear.l2: should be a valid number"),
-        ({"drnn__step": list(range(1, 201)), "drnn__l2": list(range(200))}, "past the limit"),
-        ({"data__train_fraction": [0.5, 2]}, r"train_fraction\[1\]: should be less than or"),
+        ({"a": like("a")}, "variants: a is like a; start one from another model"),
+        ({"a": like("b"), "b": like("c"), "c": like("a")}, "b is like c"),
+        ({"a": like("mien")}, "variants.a.like: mien is not in the study, which has 1×4"),
+        ({"a": like("1x4", widht=3)}, "did you mean variants.a.change.width?"),
+        ({"a": {"lik": "1x4"}}, "did you mean variants.a.like?"),
+        ({"a": {"change": {"width": 3}}}, "variants.a: should have `like`, or else a model"),
+        ({"a": like("1x4", model="rntm")}, "variants.a.change: rntm is not a model"),
+        ({"a": like("1x4", model=["rnn", "rntn"])}, "change.model should be one name"),
+        ({"a": like("1x4", model="rnn", depth=2)}, "variants.a.change.depth is not a setting"),
+        ({"a": like("1x4", model="rnn", vectors="demo")}, "rnn reads no pretrained vectors"),
+        ({"a": like("1x4", vectors="absent.txt")}, "there is no file absent.txt"),
+        ({"a": like("1x4", width=[])}, "variants.a.change.width is an empty list"),
+        ({"a": like("1x4", seeds=3)}, "seeds do not compete"),
+        ({"a": like("1x4", seed=[1, 2])}, "seeds do not compete"),
+        ({"a": like("1x4") | {"seeds": 10**9}}, "past the limit"),
+        ({"RNTN": like("1x4")}, "RNTN is the name of another model"),
+        ({"two words": like("1x4")}, "should be one word"),
+        ({"a": like("1x4"), "A": like("1x4")}, "variants.A: the study has another model of that"),
     ],
 )
-def test_bad_variants_and_lists_are_named(project, settings, message):
-    with pytest.raises(InputError, match=message):
-        project.set(**settings).plan()
-
-
-def test_shares_of_the_training_trees_are_seeded_stratified_and_nested(built, tmp_path):
-    (trees,) = built.path.glob("store/trees/*")
-
-    def kept(fraction, seed=1):
-        build_fraction(trees, fraction, seed, tmp_path / "share")
-        splits = load_splits(tmp_path / "share")
-        assert splits["test"].sentences() == whole["test"].sentences()
-        labels = splits["train"].label[splits["train"].roots].tolist()
-        return Counter(zip(labels, map(tuple, splits["train"].sentences()), strict=True))
-
-    whole, smaller = load_splits(trees), Counter()
-    classes = Counter(whole["train"].label[whole["train"].roots].tolist())
-    for fraction in (0.1, 0.25, 0.5, 0.9):
-        share = kept(fraction)
-        assert share.total() == round(60 * fraction) and smaller <= share
-        found = Counter(label for label, _ in share.elements())
-        assert all(abs(found[label] - fraction * count) < 1.2 for label, count in classes.items())
-        smaller = share
-    assert kept(0.5) == kept(0.5) != kept(0.5, seed=2)
-
-
-def test_each_share_chooses_its_own_settings_and_the_largest_is_the_studys(built, tmp_path):
-    before = built.table("runs")
-    trained = built.set(data__train_fraction=[0.25, 1]).build()
-    assert len(trained) == 3 and all(
-        label.endswith("in 25% of the training trees") for label in trained
-    )
-    assert [run for run in built.table("runs") if run["part"] == "grid"] == before
-    quarter, whole = curve = built.table("training_size")
-    assert [(row["train_fraction"], row["sentences"]) for row in curve] == [
-        ("0.25", "15"),
-        ("1", "60"),
-    ]
-    assert whole["test_all"] == built.table("models")[0]["test_all"] != quarter["test_all"]
-
-    clone = built.cloned(tmp_path / "clone")
-    assert clone.build(records="reuse") == [] and clone.table("training_size") == curve
-    assert not (clone / "store/trees").exists()
-    assert built.set(data__train_fraction=0.25).build() == []
-    assert built.table("models")[0]["test_all"] == quarter["test_all"]
-    assert "25% of its training trees" in (built / "results/README.md").read_text()
-
-
-def test_answers_come_from_records_and_give_the_tables_accuracies(built, tmp_path):
-    clone = built.cloned(tmp_path / "clone")
-    with chdir(clone.path):
-        text = invoke("answers", "1x4", "--split", "dev").stdout
-        with pytest.raises(InputError, match="rntn is not in the grid, which has 1×4"):
-            invoke("answers", "rntn")
-        clone.set(drnn__epochs=1)
-        with pytest.raises(InputError, match="1×4 is not trained yet"):
-            invoke("answers", "1x4")
-    rows = list(csv.DictReader(io.StringIO(text)))
-    assert list(rows[0]) == ["text", "gold", "1×4 seed 1", "1×4 seed 2"]
-    lines = (built / "data/dev.txt").read_text().splitlines()
-    assert [row["gold"] for row in rows] == [line[1] for line in lines]
-    assert rows[0]["text"].split() == [
-        word.rstrip(")") for word in lines[0].split() if word[0] != "("
-    ]
-    for run in (run for run in built.table("runs") if run["chosen"] == "yes"):
-        right = sum(row[f"1×4 seed {run['seed']}"] == row["gold"] for row in rows)
-        assert float(run["dev_root"]) == pytest.approx(100 * right / len(rows), abs=0.006)
-    assert not (clone / "store/runs").exists()
-
-    shutil.rmtree(built / "results")
-    with chdir(built.path):
-        assert invoke("answers", "1x4", "--split", "dev").stdout == text  # from the store alone
-
-
-def test_a_study_on_tree_files_alone_needs_nothing_of_the_treebank(project):
-    plan = project.set(parser={}, vectors="none", analyses={}).plan()
-    assert [
-        step.stage.verb for step in plan.steps.by_key.values() if step.stage.verb != "train"
-    ] == ["binarize"]
-    assert project.set(parser={"trees": "demo"}).plan().inputs.parser
-
-
-def test_controls_are_trained_when_asked_and_kept_while_half_have_a_record(project, tmp_path):
-    controls = [SMALL | {"name": "first"}]
-    project.set(baselines={"models": ["binb"], "controls": controls}, folds={"models": "first"})
-    project.build()
-    assert "first" not in {row["name"] for row in project.table("models")}
-    assert len(project.build(also_train="controls")) == 1
-
-    clone = project.cloned(tmp_path / "clone")
-    clone.set(baselines__controls=[*controls, SMALL | {"name": "second", "width": 2}])
-    trained = {label.split()[0] for label in clone.build()}  # a reproduction
-    assert trained == {"drnn", "binb", "second"}
-    assert {"first", "second"} <= {row["name"] for row in clone.table("models")}
-    assert not any(each.is_control for each in clone.plan(vectors="none").searches)
-
-
-def test_a_point_of_the_grid_that_equals_a_control_turns_no_controls_on(project):
-    twin = SMALL | {"name": "twin", "width": 4, "epochs": 3}
-    project.set(baselines={"models": ["binb"], "controls": [twin, SMALL | {"name": "other"}]})
-    project.build()
-    plan = project.plan(also_train="controls")
-    (search,) = (each for each in plan.searches if each.name == "twin")
-    assert plan.runs.step(search, search.candidates[0]).key in project.stored_runs()
-    assert project.build() == []
-
-
-def test_prune_keeps_controls_whose_training_was_interrupted(project):
-    controls = [SMALL | {"name": "first"}]
-    project.set(baselines={"models": ["binb"], "controls": controls, "seeds": 2}).build()
-    assert len(project.build(report=False, also_train="controls")) == 2
-    with chdir(project.path):
-        assert [path for path in unnamed_paths(None) if "runs" in path.parts] == []
-
-
-@pytest.mark.parametrize(
-    "change", [{"vectors": "word2vec-google-news-300"}, {"preset": "demo"}, {"preset": "paper"}]
-)
-def test_the_studys_controls_stay_out_on_other_vectors(change):
-    with chdir(REPOSITORY):
-        assert any(each.is_control for each in Plan().searches)
-        assert not any(each.is_control for each in Plan.from_config(change).searches)
+def test_a_mistake_in_a_variant_is_named(project, variants, message):
+    with pytest.raises(InputError, match=f"^params.yaml: .*{re.escape(message)}"):
+        project.set(variants=variants).plan()

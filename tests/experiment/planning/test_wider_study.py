@@ -54,14 +54,14 @@ def test_settings_are_chosen_on_a_mean_and_only_finalists_get_the_seeds_for_it(p
         assert float(row["choosing_dev_root"]) == pytest.approx(fmean(rates[own][:3]), abs=0.006)
 
 
-def test_reruns_are_trained_when_asked_and_kept_whole_from_then_on(project, tmp_path):
-    project.set(drnn=NETS, claims=["2x3 beats 1x4"], **RERUNS)
+def test_reruns_are_trained_where_they_are_declared_and_only_there(project, tmp_path):
+    project.set(drnn=NETS, claims=["2x3 beats 1x4"])
     assert len(project.build()) == 6
     assert len(list(project.path.glob("store/trees/*/manifest.json"))) == 1
     assert not (project / "results/tables/folds.csv").exists()
     official = project.table("claims")
 
-    trained = project.build(also_train=["folds", "two_class"])
+    trained = project.set(**RERUNS).build()
     assert Counter(label.rpartition(" in ")[2] for label in trained) == {
         **{f"fold {number}": 3 for number in (1, 2, 3, 4)},
         "the two-class task": 1,
@@ -89,7 +89,7 @@ def test_reruns_are_trained_when_asked_and_kept_whole_from_then_on(project, tmp_
         (right["2×3"] - right["1×4"]) / 75, abs=0.006
     )
     assert asked == {"1×4": 75, "2×3": 75}
-    assert "“2x3 beats 1x4”" in (project / "results/README.md").read_text()
+    assert "2x3 beats 1x4" in (project / "results/README.md").read_text()
 
     (row,) = tables["two_class"]
     model = StoredModel(project / "store/runs" / row["run"])
@@ -104,19 +104,25 @@ def test_reruns_are_trained_when_asked_and_kept_whole_from_then_on(project, tmp_
     for each in (project, clone):
         assert {name: each.table(name) for name in tables} == tables
 
-    assert len(clone.build()) == 6  # a reproduction trains the grid, and keeps the rest
+    assert len(clone.build()) == 6 + len(trained)  # a reproduction
     assert {name: clone.table(name) for name in tables} == tables
     (label,) = clone.set(two_class={"models": ["1×4", "2×3"]}).build(records="reuse")
     assert label.startswith("drnn depth=2") and label.endswith("two-class task")
     assert clone.table("two_class")[0] == row and clone.table("folds") == tables["folds"]
 
+    assert clone.set(folds=None).build(records="reuse") == []  # their records are still there
+    assert not {"folds.csv", "claims_on_folds.csv"} & set(clone.tables())
+
 
 def test_a_claim_on_folds_says_what_a_rate_that_lost_on_dev_would_give(project):
-    both = [{"depth": 2, "width": 3, "dropout": rate} for rate in NETS["dropout"]]
-    project.set(drnn=NETS | {"also_seeded": both}, claims=["1x4 beats 2x3"], folds={"seeds": 1})
-    project.build(also_train="folds")
-    scores = {(row["name"], row["chosen"]): row for row in project.table("folds")}
-    first, lost = scores["1×4", "yes"], scores["2×3", "no"]
+    project.set(drnn=NETS, claims=["1x4 beats 2x3"]).build(report=False)
+    choices = project.plan().listing.choices.values()
+    won = next(each.settings.dropout for each in choices if each.search.name == "2×3")
+    (other,) = set(NETS["dropout"]) - {won}
+    project.set(variants={"runner-up": {"like": "2x3", "change": {"dropout": other}}})
+    project.set(folds={"seeds": 1}).build()
+    scores = {row["name"]: row for row in project.table("folds")}
+    first, lost = scores["1×4"], scores["runner-up"]
     (claim,) = project.table("claims_on_folds")
     label, figures = claim["with_unchosen_rate"].split(": ")
     points, low, high = map(float, re.findall(r"[+-][\d.]+", figures))
@@ -125,19 +131,19 @@ def test_a_claim_on_folds_says_what_a_rate_that_lost_on_dev_would_give(project):
     expected = float(first["folds_root"]) - float(lost["folds_root"])
     assert points == pytest.approx(expected, abs=0.011) and low <= points <= high
     assert points != float(claim["difference"])
-    assert claim["second_accuracy"] == scores["2×3", "yes"]["folds_root"]
-    assert claim["with_unchosen_rate"] in (project / "results/README.md").read_text()
+    assert claim["second_accuracy"] == scores["2×3"]["folds_root"]
+    assert claim["with_unchosen_rate"] in (project / "results/report.html").read_text()
 
 
 @pytest.mark.slow
 def test_snakemake_makes_the_finalists_and_the_other_trees_by_its_rules(project):
     sweep = {"model": "h1L", "width": [2, 3], "epochs": 1}
     linear = {"sweeps": [sweep], "seeds": 2, "choosing_seeds": 2, "finalists": 1}
-    project.set(drnn=None, linear=linear, folds={}, two_class={})
-    output = project.run("snakemake", "binarize", "train", "--config", "also_train=two_class")
+    project.set(drnn=None, linear=linear, two_class={})
+    output = project.run("snakemake", "binarize", "train")
     assert len(trained_in(output)) == 4 and output.count("Choosing on dev") >= 2
     assert "fold" not in output
-    planned = project.run("snakemake", "binarize", "-n", "-p", "--config", "also_train=folds")
+    planned = project.set(folds={}).run("snakemake", "binarize", "-n", "-p")
     assert planned.count("sentitree stage fold --trees=") == 4
 
 
@@ -179,7 +185,7 @@ def test_a_named_file_is_taken_from_its_archive_and_scaled(project):
 
 def test_a_whole_study_can_be_on_the_binary_task_with_a_tree_lstm_as_its_recipe(project):
     recipe = {"settings": {"model": "treelstm", "width": 3, "epochs": 1}, "seeds": 2}
-    recipe["ablations"] = [{"name": "tuned", "change": {"vector_step": 0.1}}]
+    project.set(variants={"tuned": {"like": "best", "change": {"vector_step": 0.1}, "seeds": 1}})
     project.set(data__task="binary", drnn=None, recipe=recipe).build()
     assert StoredModel(project / "results/model").classes == ("negative", "positive")
     assert "settings of the Tree-LSTM" in project.table("drnn_comparison")[0]["note"]
@@ -188,11 +194,28 @@ def test_a_whole_study_can_be_on_the_binary_task_with_a_tree_lstm_as_its_recipe(
 
 
 @pytest.mark.parametrize(
+    ("folds", "warning"),
+    [
+        ({"models": ["1x4", "9x9"]}, "folds skips 9x9, which is not in this study"),
+        (
+            {"models": "1x4", "seeds_of": {"2x3": 2}},
+            "folds.seeds_of skips 2x3, which is not in folds.models",
+        ),
+    ],
+)
+def test_folds_warn_of_a_name_that_has_no_effect(project, folds, warning):
+    plan = project.set(drnn=NETS, folds=folds).plan()
+    assert plan.warnings == [f"params.yaml: {warning}"]
+    assert [search.name for search in plan.declaration.rerun_seeds["folds"]] == ["1×4"]
+
+
+@pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({"also_train": "folds"}, "also_train names folds, but that section is null"),
-        ({"also_train": "folds", "folds": {"models": ["9x9"]}}, "folds.models: 9x9 is not in the"),
-        ({"recipe": {"name": "1x4", "settings": {}}, "claims": "1x4 beats x"}, "two rows of the"),
+        ({"folds": {"models": ["mine"]}}, "folds: mine is not in the study, which has 1×4"),
+        ({"two_class": {"seeds_of": {"mine": 2}}}, "two_class: mine is not in the study"),
+        ({"folds": {"seeds": 10**9}}, "past the limit"),
+        ({"recipe": {"name": "1x4", "settings": {}}, "claims": "1x4 beats x"}, "two models of the"),
         ({"vectors": ["demo", "demo"]}, "names a source twice"),
         ({"recipe": {"settings": {"model": "rntm"}}}, "recipe.settings: rntm is not a model"),
         ({"recipe": {"settings": {"widht": 3}}}, r"did you mean recipe\.settings\.width"),
