@@ -110,8 +110,7 @@ def test_with_only_the_small_shapes_no_gain_from_depth_is_claimed(committed, pre
     assert committed.build(preset=preset, records="reuse") == []
     folder = f"results/{preset or ''}"
     nets = rows_by("name", committed.table("models", folder))
-    flat, *deep = (float(nets[f"{d}×{w}"]["test_root"]) for d, w in SMALL_SHAPES)
-    assert flat > max(deep)  # on sentences
+    assert float(nets["2×45"]["test_root"]) < float(nets["1×50"]["test_root"])
     answer = rows_by("question", committed.table("answers", folder))["Does depth help?"]
     assert not answer["answer"].startswith(("Yes", "In part"))
     about_depth = [

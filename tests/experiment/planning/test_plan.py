@@ -82,7 +82,9 @@ def test_bad_yaml_is_named(project, text, message):
 
 
 def test_an_unknown_preset_is_refused_with_the_known_ones(project):
-    with pytest.raises(InputError, match=r"qick is not a preset; .* has contextual, demo, large"):
+    with pytest.raises(
+        InputError, match=r"qick is not a preset; .* has contextual, demo, extended"
+    ):
         project.plan(preset="qick")
 
 

@@ -139,7 +139,8 @@ def test_prune_lists_an_extensions_copy_of_a_record_that_the_main_study_has_sinc
     for path in listed:
         assert path.parts[:3] == ("results", "more", "records")
         (project / path).unlink()
-    assert project.plan(preset="more", records="reuse").runs.to_train == {}
+    clone = project.cloned(project.path.with_name("clone"))
+    assert clone.plan(preset="more", records="reuse").runs.to_train == {}
 
 
 def test_prune_keeps_what_a_half_trained_extension_has_and_may_need(extended):
