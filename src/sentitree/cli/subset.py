@@ -22,21 +22,23 @@ def subset(
     encoding: Annotated[str, typer.Option(help="The encoding of the tree files.")] = "utf-8",
 ) -> None:
     """Write the vectors of the trees' words as word2vec text, keyed by the trees' own tokens."""
+    from sentitree.core.settings.vector_source import VectorSource
     from sentitree.core.store.outputs import open_output, refuse_to_overwrite
     from sentitree.inputs.trees.brackets import read_trees
-    from sentitree.inputs.vectors.sources import HUB_PREFIX, locate_vectors
+    from sentitree.inputs.vectors.sources import locate_vectors
     from sentitree.inputs.vectors.subset import subset_vectors
 
-    if dimensions is not None and not vectors.startswith(HUB_PREFIX):
+    source = VectorSource.parse(vectors)
+    if dimensions is not None and source.kind != "table":
         raise InputError("--dimensions is for hf:NAME alone; a file's vectors keep their length")
     refuse_to_overwrite([Path(vectors), *trees], [output])
     counts = [
         Counter(word for tree in read_trees(path, None, encoding) for word in tree.words)
         for path in trees
     ]
-    (source, name), words = locate_vectors(vectors), sum(counts, Counter())
+    (located, name), words = locate_vectors(source), sum(counts, Counter())
     chosen = subset_vectors(
-        source, words, training_words=counts[0], dimensions=dimensions or 300, name=name
+        located, words, training_words=counts[0], dimensions=dimensions or 300, name=name
     )
     missing = set(chosen.coverage.missing_words)
     found = [word for word in chosen.words if word not in missing]

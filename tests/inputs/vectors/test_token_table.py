@@ -11,6 +11,7 @@ from threadpoolctl import threadpool_limits
 
 from sentitree.core.errors import InputError
 from sentitree.core.settings.sources import DEFAULT_VECTORS, HubTable
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.core.store.files import file_sha256
 from sentitree.inputs.vectors import WordVectors, sources
 from sentitree.inputs.vectors.hub import fetch_token_table
@@ -177,7 +178,7 @@ def test_a_cache_that_cannot_be_written_is_named_with_the_way_out(tmp_path, monk
     (home := tmp_path / "home").touch()  # a file, as root can write to any folder
     monkeypatch.setattr("sentitree.core.store.caches.user_cache_path", lambda name: home / name)
     with pytest.raises(InputError, match="cannot be written; set XDG_CACHE_HOME"):
-        sources.locate_vectors(DEFAULT_VECTORS)
+        sources.locate_vectors(VectorSource.parse(DEFAULT_VECTORS))
 
 
 def test_a_damaged_file_in_the_hubs_cache_is_named_and_never_used(tmp_path, monkeypatch):
@@ -194,8 +195,13 @@ def test_a_damaged_file_in_the_hubs_cache_is_named_and_never_used(tmp_path, monk
 
 
 def vectors_for(source, words, dimensions):
-    path, name = sources.locate_vectors(source)
+    path, name = sources.locate_vectors(VectorSource.parse(source))
     return subset_vectors(path, words, training_words=words, dimensions=dimensions, name=name)
+
+
+def test_the_command_line_leaves_spacy_to_the_pipeline():
+    with pytest.raises(InputError, match="spacy:en_core_web_lg is for the pipeline"):
+        vectors_for("spacy:en_core_web_lg", WORDS, 4)
 
 
 def test_the_command_line_fetches_a_table_once(tmp_path, monkeypatch, offline):

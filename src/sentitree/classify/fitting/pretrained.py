@@ -20,12 +20,12 @@ from sentitree.core.settings.fitting import (
 from sentitree.core.settings.loading import download_folders
 from sentitree.core.settings.parser import ParserSettings
 from sentitree.core.settings.sources import (
-    CONTEXT_PREFIX,
     DEFAULT_VECTORS,
     KNOWN_ENCODERS,
     TREEBANK,
     EncoderSettings,
 )
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.core.store.caches import cache_root, can_write
 from sentitree.core.store.files import file_sha256
 from sentitree.core.store.folders import MANIFEST, Folder
@@ -45,11 +45,16 @@ from sentitree.nets.training.stored import VECTORS, StoredModel
 _MODELS = Path("treebank-models")
 
 
-def choose_vectors(settings: FitSettings) -> list[str]:
+def choose_vectors(settings: FitSettings) -> list[VectorSource]:
     """The sources. Without any, the choice of static vectors is open."""
-    sources = [settings.vectors] if settings.vectors else [*DEFAULT_ENCODERS] * (not settings.fast)
+    if settings.vectors:
+        sources = [VectorSource.parse(settings.vectors)]
+    elif settings.fast:
+        sources = []
+    else:
+        sources = [VectorSource.parse(name) for name in DEFAULT_ENCODERS]
     missing = [name for name in ("transformers", "onnx", "onnxruntime") if find_spec(name) is None]
-    if missing and any(source.startswith(CONTEXT_PREFIX) for source in sources):
+    if missing and any(source.kind == "encoder" for source in sources):
         raise InputError(
             f'the encoder needs {missing[0]}: run pip install ".[context]" in sentitree\'s folder. '
             "Or add --fast (fast=True in Python) for a less accurate model without an encoder"
@@ -60,21 +65,22 @@ def choose_vectors(settings: FitSettings) -> list[str]:
 @dataclass(frozen=True)
 class Pretrained:
     parser: Path
-    vectors: Sequence[str]  # their sources; several are all encoders
+    vectors: Sequence[VectorSource]  # several are all encoders
     treebank: StoredModel | None  # if there is one, its vectors are the ones
 
     @classmethod
     def find(cls, settings: FitSettings, work: Path) -> "Pretrained":
         sources = choose_vectors(settings)
-        if sources and not sources[0].startswith(CONTEXT_PREFIX):
+        if sources and sources[0].kind != "encoder":
             locate_vectors(sources[0])  # a wrong name is refused before the parser is trained
         folder = settings.parser or cached_treebank_model(work)
         parser = open_parser_folder(folder).path
         model = None if sources else treebank_model(folder)
-        return cls(parser, sources or [(model and model.vectors_name) or DEFAULT_VECTORS], model)
+        static = VectorSource.parse((model and model.vectors_name) or DEFAULT_VECTORS)
+        return cls(parser, sources or [static], model)
 
     def checksums(self) -> list[str]:
-        own = self.treebank.path / MANIFEST if self.treebank else Path(self.vectors[0])
+        own = self.treebank.path / MANIFEST if self.treebank else Path(str(self.vectors[0]))
         return [file_sha256(file) for file in (self.parser / MANIFEST, own) if file.is_file()]
 
 
@@ -104,7 +110,7 @@ def _learn_the_treebank(work: Path, output: Path) -> None:
             download_treebank(TREEBANK, [BY_HAND, *download_folders()], work, corpus)
         except InputError as error:
             raise InputError(f"{error}\nOr name a parser, or a model, with --parser") from None
-    table, name = locate_vectors(DEFAULT_VECTORS)
+    table, name = locate_vectors(VectorSource.parse(DEFAULT_VECTORS))
     if not (parser / MANIFEST).exists():
         files = corpus / "train.txt", corpus / "dev.txt"
         build_parser(ParserSettings(), *files, table, name, "utf-8", work, parser)
@@ -122,7 +128,7 @@ def treebank_model(folder: Path) -> StoredModel | None:
         return None
     stored = StoredModel(folder)
     is_plain = stored.values["model"] == "drnn" and not stored.values["vector_step"]
-    is_static = not (stored.vectors_name or "").startswith(CONTEXT_PREFIX)
+    is_static = VectorSource.parse(stored.vectors_name or "").kind != "encoder"
     return stored if is_plain and is_static and stored.classes == SENTIMENT_CLASSES else None
 
 
@@ -135,19 +141,19 @@ def copy_model_vectors(model: StoredModel, splits: Iterable[Treebank], output: P
 
 
 def build_row_vectors(
-    source: str, fit: FitSettings, is_first: bool, trees: Path, output: Path
+    source: VectorSource, fit: FitSettings, is_first: bool, trees: Path, output: Path
 ) -> None:
     """Store the vectors of a stored set of trees. Only the first encoder adds static ones."""
-    if not source.startswith(CONTEXT_PREFIX):
+    if source.kind != "encoder":
         path, name = locate_vectors(source)
         build_vectors(path, trees, None, VotingSettings().vector_dimensions, name, output)
         return
     from sentitree.inputs.vectors.context.stages import build_states, fetch_encoder
 
-    name, work = source.removeprefix(CONTEXT_PREFIX), output.with_suffix(".work")
+    name, work = source.name, output.with_suffix(".work")
     fetch_encoder(name, KNOWN_ENCODERS.get(name), [BY_HAND], fetched := work / "encoder")
     width = token_table.TokenTable.read(Folder(fetched, token_table.KIND)).width
     dimensions = min(width, VotingSettings().vector_dimensions) if is_first else None
-    settings = EncoderSettings() if fit.vectors else DEFAULT_ENCODERS[source]
+    settings = EncoderSettings() if fit.vectors else DEFAULT_ENCODERS[str(source)]
     settings = settings.model_copy(update={"precision": fit.precision or settings.precision})
     build_states(fetched, trees, settings, dimensions, "cpu", [BY_HAND], work, output)

@@ -51,7 +51,8 @@ def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
     with reserved(output), checkpoints_of(output) as scratch:
         pretrained = Pretrained.find(settings, scratch)
         rows = [[(row.text, row.label) for row in own] for own in (table.train, table.test)]
-        read = rows, table.classes, pretrained.vectors, pretrained.checksums(), settings.seed
+        sources = [str(source) for source in pretrained.vectors]
+        read = rows, table.classes, sources, pretrained.checksums(), settings.seed
         work = scratch / key_of(code_key(__name__), *read, settings.precision)
         if work.exists():
             note(f"going on from {scratch}")
@@ -82,7 +83,7 @@ def _fit(
     if not (trees / MANIFEST).exists():
         save_splits(trees, _parse(table, Parser.load(pretrained.parser)), table.classes)
     splits = load_splits(trees)
-    note(f"step 2 of 4: reading the words with {' and '.join(pretrained.vectors)}")
+    note(f"step 2 of 4: reading the words with {' and '.join(map(str, pretrained.vectors))}")
     folders = [work / VECTORS / str(number) for number in range(len(pretrained.vectors))]
     for source, folder in zip(pretrained.vectors, folders, strict=True):
         if (folder / MANIFEST).exists():

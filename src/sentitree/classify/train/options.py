@@ -12,6 +12,7 @@ from sentitree.core.settings.base import validate
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.registry import model_settings
 from sentitree.core.settings.sources import CONTEXT_PREFIX, EncoderSettings
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.nets.models.plugins import with_plugins
 from sentitree.nets.training.metrics import Scores
 
@@ -73,8 +74,9 @@ def train_from_options(
 ) -> dict[str, Scores]:
     """Type the options, and train."""
     typed = model_settings(model, settings, _SOURCE, known=with_plugins(plugins))
-    if layers is not None and not (vectors or "").startswith(CONTEXT_PREFIX):
+    source = VectorSource.parse(vectors) if vectors else None
+    if layers is not None and (source is None or source.kind != "encoder"):
         raise InputError(f"--layers is for --vectors {CONTEXT_PREFIX}NAME alone")
     encoder = validate(EncoderSettings, {"layers": layers}, _SOURCE)
     files = validate(DataSettings, data, _SOURCE)
-    return train_standalone(typed, files, vectors, parser, device, output, encoder)
+    return train_standalone(typed, files, source, parser, device, output, encoder)

@@ -9,11 +9,10 @@ from sentitree.core.progress import note
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
 from sentitree.core.settings.sources import (
-    CONTEXT_PREFIX,
     DEFAULT_VECTORS,
-    NO_VECTORS,
     EncoderSettings,
 )
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.core.store.folders import refuse_foreign_files, reserved
 from sentitree.core.store.scratch import checkpoints_of
 from sentitree.inputs.trees.variations import build_two_classes
@@ -28,7 +27,7 @@ from sentitree.nets.training.stored import KIND, VECTORS, StoredModel
 def train_standalone(
     settings: ModelSettings,
     data: DataSettings,
-    source: str | None,
+    source: VectorSource | None,
     parser: Path | None,
     device: str,
     output: Path,
@@ -50,19 +49,20 @@ def train_standalone(
         if data.task == "binary":
             given, trees = trees, trees.with_name("two classes")
             build_two_classes(given, trees)
-        if isinstance(settings, PretrainedSettings) and source != NO_VECTORS:
+        chosen = source or VectorSource.parse(DEFAULT_VECTORS)
+        if isinstance(settings, PretrainedSettings) and chosen.kind != "none":
             from sentitree.inputs.vectors.sources import encode_trees, locate_vectors
             from sentitree.inputs.vectors.subset import build_vectors
 
             vectors, dimensions = Path(store, VECTORS, "own"), settings.vector_dimensions
-            if source and source.startswith(CONTEXT_PREFIX):
+            if chosen.kind == "encoder":
                 encode_trees(
-                    source, trees, encoder or EncoderSettings(), dimensions, device, vectors
+                    chosen, trees, encoder or EncoderSettings(), dimensions, device, vectors
                 )
             else:
-                path, name = locate_vectors(source or DEFAULT_VECTORS)
+                path, name = locate_vectors(chosen)
                 build_vectors(path, trees, None, dimensions, name, vectors)
-        elif source not in (None, NO_VECTORS):
+        elif source is not None and source.kind != "none":
             note(f"note: {settings.model} reads no pretrained vectors, so {source} is not used")
         used = train_run(settings, trees, vectors, device, scratch, settings.model, run, 0)
         if scores := StoredModel(run).scores:

@@ -8,6 +8,7 @@ from pydantic import model_validator
 from sentitree.core.settings.base import Count, NonNegative, Positive, Rate, Section, Whole
 from sentitree.core.settings.models import DrnnSettings, PretrainedSettings, Width
 from sentitree.core.settings.sources import CONTEXT_PREFIX, EncoderSettings, Precision
+from sentitree.core.settings.vector_source import VectorSource
 
 # Chosen on the sets of docs/guides/fit.md. Beside E5, RoBERTa's top five layers add nothing, so
 # they never run. E5 was trained for the mean of its last layer.
@@ -29,7 +30,7 @@ class FitSettings(Section):
 
     @model_validator(mode="after")
     def _fast_runs_no_encoder(self) -> "FitSettings":
-        if self.fast and (self.vectors or "").startswith(CONTEXT_PREFIX):
+        if self.fast and self.vectors and VectorSource.parse(self.vectors).kind == "encoder":
             raise ValueError(f"fast runs no encoder, so it cannot read {self.vectors}")
         return self
 

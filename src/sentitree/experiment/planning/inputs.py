@@ -13,7 +13,7 @@ from sentitree.core.store.revisions import earlier_revisions
 from sentitree.experiment import stages
 from sentitree.experiment.planning.fetching import Fetching, user_file
 from sentitree.experiment.planning.steps import Step, Steps
-from sentitree.experiment.planning.vector_source import VectorSource
+from sentitree.experiment.planning.vector_source import VectorSteps
 from sentitree.inputs.rows.formats import holds_trees
 from sentitree.inputs.trees.variations import FOLDS
 
@@ -25,7 +25,7 @@ class Inputs:
         self._params, self._steps, self._fetching = params, steps, Fetching(params, steps)
         self.reading: Step | None = None  # it has to run before `trees` is certain
         self.has_earlier_trees = False
-        self.source = cache(lambda name: VectorSource(name, params, steps))
+        self.source = cache(lambda name: VectorSteps(name, params, steps))
         self.vectors = self.source(params.vectors[0])  # the study's own
 
     @cached_property

@@ -13,31 +13,30 @@ from sentitree.core.settings.sources import (
     NO_VECTORS,
     SPACY_PREFIX,
 )
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment import stages
 from sentitree.experiment.planning.fetching import Fetching, expanded, user_file
 from sentitree.experiment.planning.steps import Step, Steps
 from sentitree.inputs.vectors.context.resolving import resolve_revision, resolve_settings
 
 
-class VectorSource:
+class VectorSteps:
     def __init__(self, given: str, params: Params, steps: Steps) -> None:
-        self._given, self._params, self._steps = given, params, steps
+        self._source, self._params, self._steps = VectorSource.parse(given), params, steps
         self._fetching = Fetching(params, steps)
-        is_encoder = given.startswith(CONTEXT_PREFIX)
-        self._encoder = given.removeprefix(CONTEXT_PREFIX) if is_encoder else None
 
     @property
     def has_path(self) -> bool:
         """Whether a job can read it from a file or a folder, as the parser's has to."""
-        return self._given != NO_VECTORS and not self._given.startswith(SPACY_PREFIX)
+        return self._source.kind not in ("none", "spacy")
 
     @property
     def name(self) -> str:
         """For tables: without the folders of a user's file."""
-        if self._encoder is not None and expanded(self._encoder).is_dir():
-            return CONTEXT_PREFIX + Path(self._encoder).name
-        is_named = self._given.startswith((HUB_PREFIX, CONTEXT_PREFIX))
-        return self._given if is_named else Path(self._given).name
+        source = self._source
+        if source.kind == "encoder" and expanded(source.name).is_dir():
+            return CONTEXT_PREFIX + Path(source.name).name
+        return str(source) if source.kind in ("table", "encoder") else Path(str(source)).name
 
     @cached_property
     def stored_name(self) -> str:
@@ -48,30 +47,31 @@ class VectorSource:
 
     def vectors(self, trees: Step, dimensions: int, words: list[str] | None = None) -> Step | None:
         """The vectors of the trees' words, or else of `words`. An encoder's serve any words."""
-        if self._given == NO_VECTORS:
+        source = self._source
+        if source.kind == "none":
             return None
-        if self._encoder is not None:
+        if source.kind == "encoder":
             return self._steps.add(
                 stages.ENCODE,
                 self.name,
                 source=self.path,
                 trees=trees.path,
-                settings=resolve_settings(self._params.encoder, self._encoder, self._params.device),
+                settings=resolve_settings(self._params.encoder, source.name, self._params.device),
                 dimensions=dimensions,
                 device=self._params.device,
                 folders=self._fetching.folders,
                 scratch=self._steps.scratch,
             )
-        if self._given.startswith(SPACY_PREFIX):
-            pipeline = self._given.removeprefix(SPACY_PREFIX)
+        if source.kind == "spacy":
+            pipeline = source.name
             if not (version := self._params.downloads.spacy.get(pipeline)):
                 raise InputError(
                     f"{PARAMS}: vectors: {pipeline} is not under downloads.spacy; add its version"
                 )
             pinned = {"pipeline": pipeline, "version": version, "name": self.name}
             return self._steps.add(stages.SPACY, self.name, **pinned, trees=trees.path, words=words)
-        is_table = self._given.startswith(HUB_PREFIX)
-        remote = self._params.downloads.files.get(self._given)
+        is_table = source.kind == "table"
+        remote = self._params.downloads.files.get(str(source))
         return self._steps.add(
             stages.SUBSET,
             self.name + (" for the analyses" if words else ""),
@@ -86,22 +86,22 @@ class VectorSource:
     @cached_property
     def path(self) -> Path:
         """A vector file, or a folder with a token table. The parser reads an encoder's table."""
-        source, downloads = self._given, self._params.downloads
-        if (name := self._encoder) is not None:
+        kind, name = self._source.kind, self._source.name
+        given, downloads = str(self._source), self._params.downloads
+        if kind == "encoder":
             known = resolve_revision(name, downloads.encoders)
             encoder = {"name": name, "known": known, "folders": self._fetching.folders}
-            return self._steps.add(stages.ENCODER, source, **encoder).path
-        if source == "demo":
+            return self._steps.add(stages.ENCODER, given, **encoder).path
+        if given == "demo":
             return self._fetching.corpus("demo") / "vectors.txt"
-        if source in downloads.files and source != "sst":
-            return self._fetching.download(source, stages.VECTOR_FILE) / "vectors"
-        if not source.startswith(HUB_PREFIX):
-            others = [NO_VECTORS, "demo", *(name for name in downloads.files if name != "sst")]
-            others += [HUB_PREFIX + name for name in downloads.tables]
-            others += [CONTEXT_PREFIX + name for name in KNOWN_ENCODERS]
-            others += [SPACY_PREFIX + name for name in downloads.spacy]
-            return user_file("vectors", source, f", or one of {', '.join(others)}")
-        name = source.removeprefix(HUB_PREFIX)
+        if given in downloads.files and given != "sst":
+            return self._fetching.download(given, stages.VECTOR_FILE) / "vectors"
+        if kind != "table":
+            others = [NO_VECTORS, "demo", *(file for file in downloads.files if file != "sst")]
+            others += [HUB_PREFIX + table for table in downloads.tables]
+            others += [CONTEXT_PREFIX + encoder for encoder in KNOWN_ENCODERS]
+            others += [SPACY_PREFIX + pipeline for pipeline in downloads.spacy]
+            return user_file("vectors", given, f", or one of {', '.join(others)}")
         if name not in downloads.tables:
             raise InputError(
                 f"{PARAMS}: vectors: {name} is not under downloads.tables; add its revision, "
@@ -109,5 +109,5 @@ class VectorSource:
             )
         table = {"name": name, "table": downloads.tables[name]}
         return self._steps.add(
-            stages.TOKEN_TABLE, source, **table, folders=self._fetching.folders
+            stages.TOKEN_TABLE, given, **table, folders=self._fetching.folders
         ).path

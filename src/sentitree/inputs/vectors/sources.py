@@ -8,28 +8,33 @@ from filelock import FileLock
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.settings.sources import (
-    CONTEXT_PREFIX,
     HUB_PREFIX,
     KNOWN_ENCODERS,
     KNOWN_TABLES,
     EncoderSettings,
 )
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.core.store.caches import cache_root, can_write
 from sentitree.core.store.folders import MANIFEST
 from sentitree.core.store.keys import key_of
 from sentitree.inputs.vectors.hub import BY_HAND, fetch_token_table
 
 
-def locate_vectors(source: str) -> tuple[Path, str]:
+def locate_vectors(source: VectorSource) -> tuple[Path, str]:
     """The vector file, or the token table in the user's cache, and its name."""
-    if source.startswith(CONTEXT_PREFIX):
+    if source.kind == "encoder":
         raise InputError(
             f"{source} gives a word no vector outside its sentence; name a vector file or "
             f"{_known_names()}"
         )
-    if source.startswith(HUB_PREFIX):
-        return _cached_table(source.removeprefix(HUB_PREFIX)), source
-    path = Path(source)
+    if source.kind == "spacy":
+        raise InputError(
+            f"{source} is for the pipeline; name it under vectors in params.yaml (see "
+            f"docs/guides/vectors.md), or here name a vector file or {_known_names()}"
+        )
+    if source.kind == "table":
+        return _cached_table(source.name), str(source)
+    path = Path(source.name)
     if not path.exists() or path.is_dir():
         cause = "is a folder" if path.is_dir() else "does not exist"
         raise InputError(f"{source} {cause}; name a vector file or {_known_names()}")
@@ -37,12 +42,17 @@ def locate_vectors(source: str) -> tuple[Path, str]:
 
 
 def encode_trees(
-    source: str, trees: Path, settings: EncoderSettings, dimensions: int, device: str, output: Path
+    source: VectorSource,
+    trees: Path,
+    settings: EncoderSettings,
+    dimensions: int,
+    device: str,
+    output: Path,
 ) -> None:
     """Both stages of an encoder. The user's cache keeps its work for the next command."""
     from sentitree.inputs.vectors.context.stages import build_states, fetch_encoder
 
-    name, cache = source.removeprefix(CONTEXT_PREFIX), _cache()
+    name, cache = source.name, _cache()
     with TemporaryDirectory(prefix="sentitree-") as work:
         fetched = Path(work, "encoder")
         fetch_encoder(name, KNOWN_ENCODERS.get(name), [BY_HAND], fetched)
