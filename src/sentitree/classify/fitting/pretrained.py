@@ -40,7 +40,7 @@ from sentitree.inputs.vectors.sources import locate_vectors
 from sentitree.inputs.vectors.subset import build_vectors
 from sentitree.nets.parser.folder import open_parser_folder
 from sentitree.nets.training.run import train_run
-from sentitree.nets.training.stored import VECTORS, StoredModel
+from sentitree.nets.training.stored import StoredModel
 
 _MODELS = Path("treebank-models")
 
@@ -100,11 +100,11 @@ def cached_treebank_model(work: Path) -> Path:
 
 
 def _learn_the_treebank(work: Path, output: Path) -> None:
-    """The pipeline's stages. `work` is laid out as a store, and outlasts an interruption."""
+    """The pipeline's stages. `work` outlasts an interruption."""
     from sentitree.inputs.download import download_treebank
     from sentitree.nets.parser.training import build_parser
 
-    corpus, parser, trees, run = (work / name for name in ("sst", "parser", "trees", "runs/run"))
+    corpus, parser, trees, run = (work / name for name in ("sst", "parser", "trees", "run"))
     if not (corpus / MANIFEST).exists():
         try:
             download_treebank(TREEBANK, [BY_HAND, *download_folders()], work, corpus)
@@ -115,10 +115,10 @@ def _learn_the_treebank(work: Path, output: Path) -> None:
         files = corpus / "train.txt", corpus / "dev.txt"
         build_parser(ParserSettings(), *files, table, name, "utf-8", work, parser)
     binarize_corpus(corpus, trees)
-    vectors = work / VECTORS / "own"
+    vectors = work / "subset"
     build_vectors(table, trees, None, TREEBANK_MODEL.vector_dimensions, name, vectors)
     train_run(TREEBANK_MODEL, trees, vectors, "cpu", work, "treebank's model", run)
-    export_model(run, output, parser)
+    export_model(run, output, parser, run_vectors=vectors)
     shutil.rmtree(work)
 
 

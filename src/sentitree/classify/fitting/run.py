@@ -56,9 +56,10 @@ def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
         work = scratch / key_of(code_key(__name__), *read, settings.precision)
         if work.exists():
             note(f"going on from {scratch}")
-        card, doubts = _fit(table, settings, pretrained, work)
+        run = work / "run"
+        vectors, card, doubts = _fit(table, settings, pretrained, work, run)
         _refuse_to_lose_files(output, table)
-        export_model(work / "runs" / "run", output, pretrained.parser)
+        export_model(run, output, pretrained.parser, run_vectors=vectors)
         if card:
             with write_folder(beside(output, "report"), _REPORT_KIND) as folder:
                 hide_from_git(folder)  # both files quote rows
@@ -75,10 +76,10 @@ def _refuse_to_lose_files(output: Path, table: Table) -> None:
 
 
 def _fit(
-    table: Table, settings: FitSettings, pretrained: Pretrained, work: Path
-) -> tuple[Card | None, list[Doubt]]:
-    """`work` is laid out as a store with one run."""
-    started, trees = time.process_time(), work / "trees" / "own"
+    table: Table, settings: FitSettings, pretrained: Pretrained, work: Path, run: Path
+) -> tuple[Path, Card | None, list[Doubt]]:
+    """Store the model in `run`. Returns the folder of its vectors, its card and the doubts."""
+    started, trees = time.process_time(), work / "trees"
     note("step 1 of 4: parsing")
     if not (trees / MANIFEST).exists():
         save_splits(trees, _parse(table, Parser.load(pretrained.parser)), table.classes)
@@ -133,12 +134,12 @@ def _fit(
     if test := splits.get("test"):
         card = make_card(table, training, test, model, sources, candidates, blending, notes)
         doubts = doubtful_labels(table, training, candidates)
-    with write_folder(work / "runs" / "run", KIND) as folder:
+    with write_folder(run, KIND) as folder:
         write_model(folder, model, outcome, splits, vectors.name, leaves.name)
         write_json(folder / CALIBRATION, {"temperature": blending.temperature})
         if card:
             _write_card(folder, card.without_rows(), table)
-    return card, doubts
+    return leaves, card, doubts
 
 
 def _short_name(vectors: StoredVectors) -> str:

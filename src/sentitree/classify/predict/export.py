@@ -26,10 +26,12 @@ def export_model(
     parser: Path | None,
     with_encoder: bool = False,
     calibrate: bool = False,
+    run_vectors: Path | None = None,
 ) -> None:
     """Without `parser`, the folder has one only if `run` does. An encoder is only named, unless
-    `with_encoder` asks for a copy. A temperature that `run` has is kept."""
-    stored = StoredModel(run)
+    `with_encoder` asks for a copy. A temperature that `run` has is kept. A run outside a store
+    needs `run_vectors`, the folder of its vectors."""
+    stored = StoredModel(run, vectors=run_vectors)
     if stored.best_epoch is None:
         raise InputError(f"{run} diverged in its first epoch, so it has no weights to export")
     vectors = stored.vectors()

@@ -1,4 +1,4 @@
-"""`sentitree train`: the pipeline's stages in one process, with a store that lasts as long."""
+"""`sentitree train`: the pipeline's stages in one process, in a temporary folder."""
 
 import shutil
 from pathlib import Path
@@ -21,7 +21,7 @@ from sentitree.nets.parser.folder import open_parser_folder
 from sentitree.nets.training.metrics import Scores
 from sentitree.nets.training.plugin_check import check_plugin
 from sentitree.nets.training.run import train_run
-from sentitree.nets.training.stored import KIND, VECTORS, StoredModel
+from sentitree.nets.training.stored import KIND, StoredModel
 
 
 def train_standalone(
@@ -41,9 +41,9 @@ def train_standalone(
     with (
         reserved(output),
         checkpoints_of(output) as scratch,
-        TemporaryDirectory(prefix="sentitree-") as store,
+        TemporaryDirectory(prefix="sentitree-") as work,
     ):
-        trees, vectors, run = Path(store, "trees", "own"), None, Path(store, "runs", "run")
+        trees, vectors, run = Path(work, "trees"), None, Path(work, "run")
         dev, test = (Path(name) if name else None for name in (data.dev, data.test))
         build_splits(Path(data.train), dev, test, data, parser, trees)
         if data.task == "binary":
@@ -54,7 +54,7 @@ def train_standalone(
             from sentitree.inputs.vectors.sources import encode_trees, locate_vectors
             from sentitree.inputs.vectors.subset import build_vectors
 
-            vectors, dimensions = Path(store, VECTORS, "own"), settings.vector_dimensions
+            vectors, dimensions = Path(work, "subset"), settings.vector_dimensions
             if chosen.kind == "encoder":
                 encode_trees(
                     chosen, trees, encoder or EncoderSettings(), dimensions, device, vectors
@@ -67,6 +67,6 @@ def train_standalone(
         used = train_run(settings, trees, vectors, device, scratch, settings.model, run, 0)
         if scores := StoredModel(run).scores:
             refuse_foreign_files(output, KIND)
-            export_model(run, output, parser)
+            export_model(run, output, parser, run_vectors=vectors)
         shutil.rmtree(used)
     return scores

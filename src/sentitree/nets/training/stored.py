@@ -108,10 +108,16 @@ def _with_sorted_words(model: Model[Any], train: Treebank) -> tuple[list[str], A
 
 
 class StoredModel:
-    """A model folder or a run of the grid, opened for reading."""
+    """A model folder or a run of the grid, opened for reading.
 
-    def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
+    `vectors` is the folder of its vectors, for a run that lies outside a store.
+    """
+
+    def __init__(
+        self, path: Path, plugins: Sequence[Path] = (), vectors: Path | None = None
+    ) -> None:
         self.path = path
+        self._given_vectors = vectors
         self.folder = Folder(path, KIND)
         record = self.folder.json("model.json")
         self._models = with_plugins(plugins)
@@ -144,9 +150,11 @@ class StoredModel:
 
     @property
     def vectors_path(self) -> Path | None:
-        """Inside the folder, or in the store that holds the run."""
+        """As given, inside the folder, or in the store that holds the run."""
         if self.vectors_name is None:
             return None
+        if self._given_vectors is not None:
+            return self._given_vectors
         if self._vectors_key is None or f"{VECTORS}/{MANIFEST}" in self.folder:
             return self.folder.part(VECTORS)
         return self.path.resolve().parent.parent / VECTORS / self._vectors_key
