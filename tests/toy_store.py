@@ -8,6 +8,7 @@ import pytest
 from support import invoke
 
 from sentitree.classify.predict.export import export_model
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.models import DrnnSettings
 from sentitree.core.settings.parser import ParserSettings
@@ -15,7 +16,6 @@ from sentitree.core.store.folders import write_folder
 from sentitree.inputs.trees.splits import load_splits
 from sentitree.inputs.vectors import WordVectors
 from sentitree.nets.models.registry import create_model
-from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.parser.training import build_parser
 from sentitree.nets.training.loop import train_model
 from sentitree.nets.training.stored import write_model

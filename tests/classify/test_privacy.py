@@ -22,6 +22,7 @@ from support import REPOSITORY, MadeUpVectors, invoke, random_treebank, treebank
 
 import sentitree
 from sentitree.classify.predict import old_text
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.registry import MODELS
@@ -32,7 +33,6 @@ from sentitree.inputs.trees.brackets import read_trees
 from sentitree.inputs.vectors import WordVectors
 from sentitree.inputs.vectors.subset import build_vectors, subset_vectors
 from sentitree.nets.models.registry import create_model
-from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.training.stored import StoredModel
 from sentitree.nets.training.word_order import sort_vocabulary
 

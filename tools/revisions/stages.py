@@ -10,6 +10,7 @@ from unittest.mock import patch
 import numpy as np
 from safetensors.numpy import load_file
 
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.settings.analyses import Analyses
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.models import ModelSettings, RnnSettings
@@ -35,7 +36,6 @@ from sentitree.inputs.vectors.hub import fetch_token_table
 from sentitree.inputs.vectors.spacy_vectors import store_scaled
 from sentitree.inputs.vectors.subset import build_vectors
 from sentitree.nets.models.base import Arrays, Model
-from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.parser.training import build_parser
 from sentitree.nets.training.checkpoint import load_checkpoint
 from sentitree.nets.training.run import train_run

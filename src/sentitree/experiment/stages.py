@@ -186,7 +186,7 @@ BINARIZE = Stage(
     "binarize",
     rule="binarize_trees",
     target="binarize",
-    function="nets.parser.datasets:build_splits",
+    function="classify.train.binarize:build_splits",
     doing="Binarizing",
     unit=lambda arguments: "text files" if arguments["parser"] else "tree files",
     keyed_as=_files_by_content,

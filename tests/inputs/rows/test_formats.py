@@ -10,10 +10,10 @@ import pandas as pd
 import pytest
 from support import STORED_MODEL, invoke
 
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import DataSettings
 from sentitree.inputs.trees.splits import load_splits
-from sentitree.nets.parser.datasets import build_splits
 
 TEXTS = ["The tea was superb.", "Thin soup, and no bread.", "A (very) loud room :("]
 LABELS = ["4", "1", "0"]

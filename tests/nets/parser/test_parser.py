@@ -6,6 +6,7 @@ import pytest
 import torch
 from support import treebank_of
 
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.errors import InputError
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.store.records import record_path
@@ -15,7 +16,6 @@ from sentitree.inputs.trees.brackets import format_tree, read_trees
 from sentitree.inputs.trees.tree import Tree
 from sentitree.nets.parser.bracketing import balanced_tree, bracket_f1, node_spans
 from sentitree.nets.parser.charts import best_splits, span_probabilities
-from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.parser.parsing import MAX_SENTENCE_WORDS, Parser
 from sentitree.nets.parser.span_learner import SpanLearner, SpanNetwork
 from sentitree.nets.parser.span_scorer import span_scores

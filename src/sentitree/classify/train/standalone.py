@@ -5,6 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sentitree.classify.predict.export import export_model
+from sentitree.classify.train.binarize import build_splits
 from sentitree.core.progress import note
 from sentitree.core.settings.data import DataSettings
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
@@ -16,7 +17,6 @@ from sentitree.core.settings.vector_source import VectorSource
 from sentitree.core.store.folders import refuse_foreign_files, reserved
 from sentitree.core.store.scratch import checkpoints_of
 from sentitree.inputs.trees.variations import build_two_classes
-from sentitree.nets.parser.datasets import build_splits
 from sentitree.nets.parser.folder import open_parser_folder
 from sentitree.nets.training.metrics import Scores
 from sentitree.nets.training.plugin_check import check_plugin

@@ -1,4 +1,4 @@
-"""The user's labelled files as trees: raw text is parsed, and a single file is split."""
+"""The binarize stage: the user's labelled files as splits of trees, with raw text parsed."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace

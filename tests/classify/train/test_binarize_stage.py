@@ -5,12 +5,12 @@ from collections import Counter
 
 import pytest
 
+from sentitree.classify.train.binarize import build_splits, load_dataset
 from sentitree.core.errors import InputError
 from sentitree.core.settings.base import validate
 from sentitree.core.settings.data import DataSettings, FileSettings
 from sentitree.inputs.rows.formats import holds_trees
 from sentitree.inputs.trees.splits import load_splits
-from sentitree.nets.parser.datasets import build_splits, load_dataset
 from sentitree.nets.parser.parsing import Parser
 
 TREES = "(3 (2 a) (4 delight))\n(1 stale)\n"
@@ -156,7 +156,7 @@ def test_the_stage_names_the_option_where_text_has_no_parser(tmp_path):
 
 def test_the_stage_loads_nothing_heavy_for_tree_files(corpus, tmp_path):
     script = (
-        "import sys; from sentitree.nets.parser.datasets import *;"
+        "import sys; from sentitree.classify.train.binarize import *;"
         "build_splits(sys.argv[1], None, None, DataSettings(), None, Path(sys.argv[2]));"
         "assert not {'torch', 'nltk', 'numba'} & set(sys.modules)"
     )
