@@ -153,10 +153,11 @@ def _resume(
         if (checkpoint := load_checkpoint(path)) is None:
             break
         history, groups = checkpoint
+        if not all(isinstance(row, dict) for row in history):  # another format: start again
+            break
         outcome, unstopped = Outcome(), Outcome()
-        for number, row in enumerate(history, 1):
-            # The parser's checkpoints of format 1 hold only its dev scores.
-            epoch = Epoch(**row) if isinstance(row, dict) else Epoch(number, 0, 0, None, row)
+        for row in history:
+            epoch = Epoch(**row)
             unstopped.add(epoch, settings)
             if not outcome.is_over(settings):
                 outcome.add(epoch, settings)
