@@ -1,6 +1,5 @@
 """`sentitree answers`."""
 
-import csv
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -15,6 +14,7 @@ def answers(
 ) -> None:
     """Write each sentence with its gold label, and each model's answer by seed. Trains nothing."""
     from sentitree.classify.draw.terminal import printable
+    from sentitree.core.store.csv_rows import write_csv
     from sentitree.core.store.outputs import open_output
     from sentitree.experiment.pipeline.answers import answer_columns
     from sentitree.inputs.rows.tables import inert_cell
@@ -23,4 +23,4 @@ def answers(
     with open_output(output) as stream:
         rows = [columns, *zip(*columns.values(), strict=True)]
         cells = ([inert_cell(printable(cell)) for cell in row] for row in rows)
-        csv.writer(stream, lineterminator="\n").writerows(cells)
+        write_csv(stream, cells)

@@ -1,6 +1,5 @@
 """The steps of `fit`, from checked rows to a model folder."""
 
-import csv
 import shutil
 import time
 from collections.abc import Sequence
@@ -25,6 +24,7 @@ from sentitree.classify.predict.documents import read_documents
 from sentitree.classify.predict.export import export_model
 from sentitree.core.progress import Countdown, note
 from sentitree.core.settings.fitting import BlendSettings, FitSettings, VotingSettings
+from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, refuse_foreign_files, reserved, write_folder
 from sentitree.core.store.keys import code_key, key_of
@@ -174,7 +174,7 @@ def _write_card(folder: Path, card: Card, table: Table) -> None:
     write_json(folder / CARD_SCORES, card_record(card))
     with (folder / SPLITS).open("w", newline="") as stream:
         rows = [(row.line, name) for name in ("train", "test") for row in getattr(table, name)]
-        csv.writer(stream, lineterminator="\n").writerows([("line", "split"), *rows])
+        write_csv(stream, [("line", "split"), *rows])
 
 
 def card_record(card: Card) -> dict[str, object]:

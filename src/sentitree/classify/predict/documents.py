@@ -11,8 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sentitree.inputs.rows.rows import Row
-from sentitree.inputs.trees.tree import LEAF, SENTIMENT_CLASSES, Tree
+from sentitree.inputs.trees.tree import SENTIMENT_CLASSES, Tree
 from sentitree.inputs.trees.treebank import Floats
+from sentitree.nets.parser.bracketing import join_trees
 from sentitree.nets.parser.parsing import Parser, Words
 from sentitree.nets.parser.texts import sentences_of
 
@@ -36,25 +37,7 @@ class Document:
     def of(cls, sentences: Sequence[Tree]) -> "Document":
         if len(sentences) == 1:
             return cls(sentences, sentences[0], [len(sentences[0].left) - 1])
-        left: list[int] = []
-        right: list[int] = []
-        roots: list[int] = []
-
-        def add(part: Sequence[Tree]) -> int:
-            if len(part) > 1:
-                first, second = add(part[: len(part) // 2]), add(part[len(part) // 2 :])
-                left.append(first)
-                right.append(second)
-            else:
-                start = len(left)
-                left.extend(LEAF if node == LEAF else start + node for node in part[0].left)
-                right.extend(LEAF if node == LEAF else start + node for node in part[0].right)
-                roots.append(len(left) - 1)
-            return len(left) - 1
-
-        add(sentences)
-        words = [word for sentence in sentences for word in sentence.words]
-        return cls(sentences, Tree(words, left, right, [None] * len(left)), roots)
+        return cls(sentences, *join_trees(sentences))
 
     def spread(self, values: Floats) -> Floats:
         """Rows for the sentences' nodes, at their places in `tree`. The joins get NaN."""

@@ -1,7 +1,5 @@
 """A table, written row by row as CSV, JSON Lines or Parquet."""
 
-import csv
-import io
 import json
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
@@ -9,6 +7,7 @@ from pathlib import Path
 
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
+from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import COMPRESSED, atomic_file
 from sentitree.core.store.outputs import is_standard_output, open_output
 from sentitree.inputs.rows.tables import inert_cell
@@ -46,9 +45,7 @@ def csv_table(path: Path, columns: Columns, quiet: bool = False) -> Iterator[Wri
             plain = list(map(_csv_cell, cells))
             inert = list(map(inert_cell, plain))
             guarded += sum(map(str.__ne__, plain, inert))
-            # With CRLF, or else Python 3.11 leaves a cell with a carriage return unquoted.
-            csv.writer(line := io.StringIO()).writerow(inert)
-            stream.write(line.getvalue().removesuffix("\r\n") + "\n")
+            write_csv(stream, [inert])
 
         write([name for name, _ in columns])
         yield write

@@ -28,26 +28,30 @@ def bracket_f1(gold: Iterable[Tree], parsed: Iterable[Tree]) -> float | None:
     return 100 * matched / total if total else None
 
 
-def join_splits(parts: Sequence[Sequence[int]]) -> list[int]:
-    """The splits of a balanced tree over subtrees, each given by its own splits.
+def join_trees(parts: Sequence[Tree]) -> tuple[Tree, list[int]]:
+    """A balanced tree over `parts`, without labels, and the node of each part's root in it."""
+    left: list[int] = []
+    right: list[int] = []
+    roots: list[int] = []
 
-    Splits are those of `Tree.from_splits`; a subtree of n words has n - 1.
-    """
-    starts = [0]
-    for part in parts:
-        starts.append(starts[-1] + len(part) + 1)
-    splits: list[int] = []
-    pending = [(0, len(parts))]
-    while pending:
-        first, last = pending.pop()
-        if last - first == 1:
-            splits += [starts[first] + split for split in parts[first]]
+    def add(trees: Sequence[Tree]) -> int:
+        if len(trees) > 1:
+            middle = len(trees) // 2
+            first, second = add(trees[:middle]), add(trees[middle:])
+            left.append(first)
+            right.append(second)
         else:
-            middle = (first + last) // 2
-            splits.append(starts[middle])
-            pending += [(middle, last), (first, middle)]
-    return splits
+            start = len(left)
+            left.extend(LEAF if node == LEAF else start + node for node in trees[0].left)
+            right.extend(LEAF if node == LEAF else start + node for node in trees[0].right)
+            roots.append(len(left) - 1)
+        return len(left) - 1
+
+    add(parts)
+    words = [word for part in parts for word in part.words]
+    return Tree(words, left, right, [None] * len(left)), roots
 
 
 def balanced_tree(words: Sequence[str]) -> Tree:
-    return Tree.from_splits(words, join_splits([()] * len(words)))
+    tree, _ = join_trees([Tree.from_splits([word], ()) for word in words])
+    return tree

@@ -10,7 +10,7 @@ from safetensors.numpy import load_file
 from sentitree.core.errors import InputError
 from sentitree.inputs.trees.tree import Tree
 from sentitree.nets.models.base import Arrays, Vectors
-from sentitree.nets.parser.bracketing import join_splits
+from sentitree.nets.parser.bracketing import join_trees
 from sentitree.nets.parser.charts import best_splits
 from sentitree.nets.parser.folder import VECTORS, WEIGHTS, open_parser_folder
 from sentitree.nets.parser.span_scorer import span_scores, word_features
@@ -43,15 +43,10 @@ class Parser:
         if not all(passages) or not all(chain.from_iterable(passages)):
             raise InputError("a sentence without words has no tree")
         pieces = [[piece for words in passage for piece in _pieces(words)] for passage in passages]
-        splits = chain.from_iterable(map(self._decode, _batches(chain.from_iterable(pieces))))
-        return [
-            Tree.from_splits(
-                list(chain.from_iterable(own)), join_splits(list(islice(splits, len(own))))
-            )
-            for own in pieces
-        ]
+        trees = chain.from_iterable(map(self._decode, _batches(chain.from_iterable(pieces))))
+        return [join_trees(list(islice(trees, len(own))))[0] for own in pieces]
 
-    def _decode(self, sentences: Sequence[Words]) -> list[list[int]]:
+    def _decode(self, sentences: Sequence[Words]) -> list[Tree]:
         rows: dict[str, int] = {}
         words = [rows.setdefault(word, len(rows)) for sentence in sentences for word in sentence]
         charts = span_scores(
@@ -60,7 +55,10 @@ class Parser:
             np.array(words, np.int32),
             np.array([len(sentence) for sentence in sentences], np.int32),
         )
-        return [best_splits(chart).tolist() for chart in charts]
+        return [
+            Tree.from_splits(sentence, best_splits(chart).tolist())
+            for sentence, chart in zip(sentences, charts, strict=True)
+        ]
 
 
 def _pieces(words: Words) -> list[Words]:

@@ -15,6 +15,7 @@ from sentitree.core.progress import note
 from sentitree.core.settings.fitting import BLEND, BlendSettings
 from sentitree.core.settings.models import ModelSettings
 from sentitree.core.settings.registry import model_settings
+from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, STORE_VERSION, Folder
 from sentitree.core.store.revisions import added_settings
@@ -80,7 +81,7 @@ def write_model(
     write_json(folder / "machine.json", machine)
     with (folder / "history.csv").open("w", newline="") as stream:
         header = [column.name for column in fields(Epoch)]
-        csv.writer(stream, lineterminator="\n").writerows([header, *map(astuple, outcome.history)])
+        write_csv(stream, [header, *map(astuple, outcome.history)])
 
 
 def root_labels(trees: Treebank) -> dict[str, list[int]]:

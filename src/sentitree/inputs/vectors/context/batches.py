@@ -4,22 +4,19 @@ A batch is named after the encoder's files and its own tokens, so any later comm
 same states finds them, whatever was interrupted or changed in between.
 """
 
-import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
-from sentitree.core.progress import note
+from sentitree.core.progress import Countdown, note
 from sentitree.core.store.files import atomic_file
 from sentitree.core.store.keys import key_of
 from sentitree.inputs.vectors.context.encoder import Encoder, Halves, batches_by_length
 from sentitree.inputs.vectors.context.subwords import Subwords
 
 Words = Sequence[str]
-
-_SECONDS_BETWEEN_MESSAGES = 30
 
 
 @dataclass(frozen=True, eq=False)
@@ -69,17 +66,14 @@ def encode_split(
 
     left = [batch for batch in batches if not batch.is_done()]
     total = sum(batch.words for batch in batches)
-    done = before = total - sum(batch.words for batch in left)
+    done = total - sum(batch.words for batch in left)
     kept = f", of which {done:,} are done already" if done else ""
     note(f"{label}: encoding {total:,} words in {encoder.precision} on {encoder.device}{kept}")
-    started = spoke = time.monotonic()
+    countdown = Countdown(label, total - done)
     for batch in left:
         layer_states = encoder.word_states(batch.subwords, layers)
         for file, states in zip(batch.files, layer_states, strict=True):
             with atomic_file(file) as partial, partial.open("wb") as stream:
                 np.save(stream, states)
-        done += batch.words
-        if (now := time.monotonic()) - spoke >= _SECONDS_BETWEEN_MESSAGES:
-            spoke, minutes = now, (now - started) / (done - before) * (total - done) / 60
-            note(f"{label}: {done:,} of {total:,} words, about {minutes:.0f} min to go")
+        countdown.advance(batch.words)
     return batches
