@@ -29,7 +29,9 @@ def class_names(labels: Iterable[object], known: Sequence[str] = ()) -> list[str
     """
     written = ["" if label is None else str(label) for label in labels]
     # A table may keep fastText's mark before its labels.
-    names = {label: printable(label).removeprefix("__label__") for label in {*written, *known}}
+    names = {
+        label: _printable_label(label).removeprefix("__label__") for label in {*written, *known}
+    }
     if not any(map(_has_fraction, names.values())):
         names = {label: _whole(name) for label, name in names.items()}
     keys = {label: _folded(name) for label, name in names.items()}
@@ -45,7 +47,7 @@ def class_names(labels: Iterable[object], known: Sequence[str] = ()) -> list[str
     return [exact.get(label) or classes[keys[label]] for label in written]
 
 
-def printable(label: str) -> str:
+def _printable_label(label: str) -> str:
     """With single spaces and no colour codes, and U+FFFD for a control code or half an emoji."""
     return _UNPRINTABLE.sub("\ufffd", " ".join(_COLOUR_OR_INVISIBLE.sub("", label).split()))
 

@@ -14,7 +14,7 @@ from sentitree.core.settings.models import DrnnSettings
 from sentitree.core.store.folders import write_folder
 from sentitree.core.store.records import record_path
 from sentitree.experiment.analysis import neighbors
-from sentitree.experiment.analysis.agreement import Agreement, agreement_of_neighbors
+from sentitree.experiment.analysis.agreement import QueryAgreement, agreement_of_neighbors
 from sentitree.experiment.analysis.analysis_records import AnalysesRecord
 from sentitree.experiment.analysis.neighbors import bracketing_in, nearest_phrases
 from sentitree.experiment.analysis.perturbation import perturb
@@ -91,7 +91,7 @@ def test_what_neighbours_share_with_a_drawn_query(monkeypatch):
     monkeypatch.setattr("sentitree.experiment.analysis.agreement._FEWEST_QUERIES", 1)
     found = agreement_of_neighbors(WordSums(), train, dev, 10, 2)
     assert [each.query for each in found] == [0, 0]  # the neutral phrases are not drawn
-    assert found[1] == Agreement(0, 2, neighbors=2, share_a_word=1, share_the_label=2)
+    assert found[1] == QueryAgreement(0, 2, neighbors=2, share_a_word=1, share_the_label=2)
     assert agreement_of_neighbors(WordSums(), treebank_of("(1 (_ so) (_ sad))"), dev, 10, 2) == []
 
 

@@ -14,7 +14,7 @@ from sentitree.classify.fitting.baseline import (
 )
 from sentitree.classify.fitting.blending import FittedBlend
 from sentitree.classify.fitting.candidates import Candidate, TrainingSet, checkpointed, row_means
-from sentitree.classify.fitting.table import Table
+from sentitree.classify.fitting.table import SplitTable
 from sentitree.classify.predict.calibration import with_temperature
 from sentitree.classify.predict.class_phrases import class_phrases
 from sentitree.classify.predict.scored_tree import ScoredTree
@@ -29,7 +29,7 @@ _PHRASES_OF_A_CLASS = 8
 
 
 def make_card(
-    table: Table,
+    table: SplitTable,
     training: TrainingSet,
     test: Treebank,
     model: Blend,
@@ -67,7 +67,7 @@ def make_card(
 
 
 def _phrase_table(
-    table: Table, training: TrainingSet, model: Blend, temperature: float
+    table: SplitTable, training: TrainingSet, model: Blend, temperature: float
 ) -> CardTable:
     places = range(0, len(table.train), -(-len(table.train) // _ROWS_FOR_PHRASES))
 

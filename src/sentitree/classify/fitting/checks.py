@@ -23,7 +23,7 @@ _ENGLISH = (
 _LEAST_SHARE_IN_ENGLISH = 0.03  # of those words among all
 
 
-def check_labels(labels: Sequence[str], source: str) -> None:
+def check_label_column(labels: Sequence[str], source: str) -> None:
     """Refuses a column that does not hold classes."""
     counts = Counter(labels)
     way_out = "name the column of classes with --label-column"

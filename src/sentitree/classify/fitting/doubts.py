@@ -9,7 +9,7 @@ import numpy as np
 
 from sentitree.classify.fitting.blending import blend
 from sentitree.classify.fitting.candidates import Candidate, TrainingSet
-from sentitree.classify.fitting.table import Table
+from sentitree.classify.fitting.table import SplitTable
 from sentitree.classify.predict.calibration import fit_temperature, log_softmax
 from sentitree.classify.predict.table_files import csv_table
 
@@ -25,7 +25,7 @@ class Doubt(NamedTuple):
 
 
 def doubtful_labels(
-    table: Table, training: TrainingSet, candidates: Sequence[Candidate]
+    table: SplitTable, training: TrainingSet, candidates: Sequence[Candidate]
 ) -> list[Doubt]:
     """Every training row, from the least likely label on.
 

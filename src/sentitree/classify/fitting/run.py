@@ -17,7 +17,7 @@ from sentitree.classify.fitting.candidates import (
 from sentitree.classify.fitting.card import make_card
 from sentitree.classify.fitting.doubts import Doubt, doubtful_labels, write_doubts
 from sentitree.classify.fitting.pretrained import Pretrained, build_row_vectors, copy_model_vectors
-from sentitree.classify.fitting.table import Table
+from sentitree.classify.fitting.table import SplitTable
 from sentitree.classify.fitting.tree_nets import net_candidate
 from sentitree.classify.predict.calibration import CALIBRATION
 from sentitree.classify.predict.documents import read_documents
@@ -45,7 +45,7 @@ DOUBTS = "doubtful.csv"
 _REPORT_KIND = "model's report"
 
 
-def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
+def fit_table(table: SplitTable, settings: FitSettings, output: Path) -> Card | None:
     """Write the model folder. With test rows it gets a card, and a report beside it."""
     _refuse_to_lose_files(output, table)
     with reserved(output), checkpoints_of(output) as scratch:
@@ -69,14 +69,14 @@ def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
     return card
 
 
-def _refuse_to_lose_files(output: Path, table: Table) -> None:
+def _refuse_to_lose_files(output: Path, table: SplitTable) -> None:
     refuse_foreign_files(output, KIND)
     if table.test:
         refuse_foreign_files(beside(output, "report"), _REPORT_KIND)
 
 
 def _fit(
-    table: Table, settings: FitSettings, pretrained: Pretrained, work: Path, run: Path
+    table: SplitTable, settings: FitSettings, pretrained: Pretrained, work: Path, run: Path
 ) -> tuple[Path, Card | None, list[Doubt]]:
     """Store the model in `run`. Returns the folder of its vectors, its card and the doubts."""
     started, trees = time.process_time(), work / "trees"
@@ -153,7 +153,7 @@ def _describe_nets(trained: int, folds: int, minutes: float | None) -> str:
     return f"{trained} of {folds} tree nets were trained, {cause}."
 
 
-def _parse(table: Table, parser: Parser) -> dict[str, list[Tree]]:
+def _parse(table: SplitTable, parser: Parser) -> dict[str, list[Tree]]:
     countdown = Countdown("parsing", sum(len(row.text) for row in (*table.train, *table.test)))
 
     def trees_of(rows: Sequence[Row]) -> list[Tree]:
@@ -169,7 +169,7 @@ def _parse(table: Table, parser: Parser) -> dict[str, list[Tree]]:
     return {name: trees_of(rows) for name, rows in splits.items() if rows}
 
 
-def _write_card(folder: Path, card: Card, table: Table) -> None:
+def _write_card(folder: Path, card: Card, table: SplitTable) -> None:
     (folder / CARD_PAGE).write_text(card.page(), encoding="utf-8")
     write_json(folder / CARD_SCORES, card_record(card))
     with (folder / SPLITS).open("w", newline="") as stream:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sentitree.classify.fitting.checks import check_labels, check_language, check_size
+from sentitree.classify.fitting.checks import check_label_column, check_language, check_size
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note, note_skipped
 from sentitree.core.settings.fitting import FitSettings
@@ -24,7 +24,7 @@ _SPARE_FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Table:
+class SplitTable:
     source: str
     classes: tuple[str, ...]
     train: Sequence[Row]
@@ -43,10 +43,10 @@ def split_table(
     test: Sequence[Row] | None,
     classes: Sequence[str],
     settings: FitSettings,
-) -> Table:
+) -> SplitTable:
     """Without `test`, some of `rows` are held out for it. Every row has one of `classes`."""
     rows = _usable(rows, source)
-    check_labels([row.label for row in rows], source)
+    check_label_column([row.label for row in rows], source)
     if not settings.any_language:
         check_language(rows, source)
     every = [*rows, *(_usable(test, "the test file") if test else ())]
@@ -77,7 +77,7 @@ def split_table(
         note(f"{source}: {line}")
     train, test = ([every[at] for at in own.tolist()] for own in (trained, tested))
     spare = _spare_folds(groups[trained], folds)
-    return Table(source, tuple(classes), train, test, folds, spare, notes)
+    return SplitTable(source, tuple(classes), train, test, folds, spare, notes)
 
 
 def _spare_folds(groups: Integers, folds: Sequence[Fold]) -> list[Fold]:

@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from typing import Any, get_args
 
 from sentitree.core.errors import InputError
-from sentitree.core.settings import baselines, controls, models
+from sentitree.core.settings import baselines, models, without_syntax
 from sentitree.core.settings.base import validate
 from sentitree.core.settings.models import ModelSettings
 
 Models = Mapping[str, type[ModelSettings]]
 MODELS: Models = {
     name: settings
-    for module in (models, baselines, controls)
+    for module in (models, baselines, without_syntax)
     for settings in vars(module).values()
     if isinstance(settings, type) and issubclass(settings, ModelSettings)
     for name in get_args(settings.model_fields["model"].annotation)

@@ -12,7 +12,7 @@ _QUERY_WORDS = (2, 3)  # the paper's queries have two
 _FEWEST_QUERIES = 20  # for an interval
 
 
-class Agreement(NamedTuple):
+class QueryAgreement(NamedTuple):
     """Of one query in one layer. It quotes no text."""
 
     query: int
@@ -24,7 +24,7 @@ class Agreement(NamedTuple):
 
 def agreement_of_neighbors(
     model: Model[Any], train: Treebank, dev: Treebank, queries: int, neighbors: int
-) -> list[Agreement]:
+) -> list[QueryAgreement]:
     """For short phrases drawn from `dev`, among those of `train`, if all of these have a label."""
     nodes = _drawn_queries(dev, queries)
     if len(nodes) < _FEWEST_QUERIES or (train.label == NO_LABEL).any():
@@ -36,7 +36,9 @@ def agreement_of_neighbors(
         nearest = [(key.split(" "), near.label) for key, near in ranking.nearest.items()]
         by_word = sum(not words.isdisjoint(own) for own, _ in nearest)
         by_label = sum(int(own == label) for _, own in nearest)
-        found.append(Agreement(ranking.place, ranking.layer + 1, len(nearest), by_word, by_label))
+        found.append(
+            QueryAgreement(ranking.place, ranking.layer + 1, len(nearest), by_word, by_label)
+        )
     return found
 
 

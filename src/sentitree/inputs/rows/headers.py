@@ -14,7 +14,7 @@ from sentitree.core.progress import note
 from sentitree.core.settings.data import FileSettings
 from sentitree.inputs.rows.columns import LABEL_NAMES, TEXT_NAMES, Columns, is_position, plain_name
 from sentitree.inputs.rows.source import Source
-from sentitree.inputs.rows.tables import Record, Table, kind_of
+from sentitree.inputs.rows.tables import RawRow, Table, kind_of
 
 NO_HEADER = "--no-header (data.no_header in params.yaml)"
 _TITLE_ROWS = 20
@@ -23,7 +23,7 @@ _TITLE_ROWS = 20
 class Header:
     """The record `at` of `sample` as the header, and what speaks for that."""
 
-    def __init__(self, sample: Sequence[Record], at: int, settings: FileSettings) -> None:
+    def __init__(self, sample: Sequence[RawRow], at: int, settings: FileSettings) -> None:
         self.record, self.names = sample[at], trimmed(sample[at].cells)
         self.titles = [record for record in sample[:at] if trimmed(record.cells)]
         self._sample, self._at = sample, at
@@ -137,7 +137,7 @@ class Header:
         return alike > (2 if self._is_plain and len(self.names) == 1 else self._is_apart)
 
 
-def find_header(sample: Sequence[Record], source: Source) -> Header | None:
+def find_header(sample: Sequence[RawRow], source: Source) -> Header | None:
     """`sample` is the file's first records, with the empty ones."""
     if source.settings.no_header:
         return None
@@ -146,7 +146,7 @@ def find_header(sample: Sequence[Record], source: Source) -> Header | None:
     return max(filter(Header.is_possible, rows), key=lambda header: header.rank, default=None)
 
 
-def _is_empty(record: Record) -> bool:
+def _is_empty(record: RawRow) -> bool:
     """A lone empty cell is a row, of a table of one column."""
     return len(record.cells) != 1 and not trimmed(record.cells)
 
@@ -161,8 +161,8 @@ def trimmed(cells: Sequence[str]) -> list[str]:
 
 def table_under(
     header: Header | None,
-    sample: Sequence[Record],
-    records: Iterable[Record],
+    sample: Sequence[RawRow],
+    records: Iterable[RawRow],
     source: Source,
     description: str,
     least_width: int = 0,
@@ -204,8 +204,8 @@ def table_under(
 
 
 def _rows(
-    records: Iterable[Record], names: list[str], widest: int, header_line: int, source: str
-) -> Iterator[Record]:
+    records: Iterable[RawRow], names: list[str], widest: int, header_line: int, source: str
+) -> Iterator[RawRow]:
     header = [plain_name(name) for name in trimmed(names)] if header_line else []
     for record in records:
         cells, filled = record.cells, trimmed(record.cells)
@@ -231,4 +231,4 @@ def _rows(
                 "a separator or a line break in double quotes"
             )
             raise InputError.at(source, record.line, cause)
-        yield Record(record.line, cells[: len(names)], faults=record.faults)
+        yield RawRow(record.line, cells[: len(names)], faults=record.faults)

@@ -12,7 +12,7 @@ from sentitree.inputs.rows.formats import FORMATS, format_of
 from sentitree.inputs.rows.label_cells import single_label
 from sentitree.inputs.rows.rows import Row, batched, with_written_trees
 from sentitree.inputs.rows.source import Source
-from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record
+from sentitree.inputs.rows.tables import SAMPLE_ROWS, RawRow
 
 _ROWS_BETWEEN_NOTES = 20_000
 
@@ -66,7 +66,7 @@ class RowFile:
         """Of bounded size. A line that is typed at a terminal is one, to be answered at once."""
         return ([row] for row in self) if self._source.is_typed else batched(self)
 
-    def _row(self, record: Record, text: int, label: int | None, id_at: int | None) -> Row:
+    def _row(self, record: RawRow, text: int, label: int | None, id_at: int | None) -> Row:
         cells, place = record.cells, self._place(record.line)
         if fault := record.faults.get(text) or record.text_faults.get(text):
             raise InputError(f"{place}: {fault}")

@@ -16,7 +16,7 @@ _CODE = re.compile(r"[$€£+-]?\d[\d\s.,:/+TZ€-]*+|(?i:true|false)|__label__\
 
 
 @dataclass(frozen=True)
-class Record:
+class RawRow:
     line: int  # on which it starts
     cells: list[str]
     written: str = ""  # in a CSV file, its lines
@@ -29,7 +29,7 @@ class Record:
 class Table:
     description: str  # for standard error
     names: Sequence[str]
-    records: Iterable[Record]  # each with a cell for each name
+    records: Iterable[RawRow]  # each with a cell for each name
     line: int = 1  # of the names
     unit: str = "line"  # what a record's `line` counts
     is_fixed: bool = False  # there is no column to choose: the text is last, and a label first

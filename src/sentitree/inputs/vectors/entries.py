@@ -18,7 +18,7 @@ _CHUNK = 1 << 20
 _HEADER = re.compile(rb"\s*(\d{1,18})[ \t]+(\d{1,18})[ \t]*(?:\r\n?|\n|\Z)")
 _CONTROL = re.compile(rb"[\x00-\x08\x0e-\x19]")
 
-Record = tuple[int, bytes, bytes]  # line (or record) number, word, numbers as in the file
+RawEntry = tuple[int, bytes, bytes]  # line (or record) number, word, numbers as in the file
 
 
 @dataclass(frozen=True)
@@ -72,7 +72,7 @@ def read_layout(path: Path) -> Layout:
     return layout
 
 
-def read_records(path: Path, layout: Layout) -> Iterator[Record]:
+def read_records(path: Path, layout: Layout) -> Iterator[RawEntry]:
     records = number = 0
     with unpacked(path) as stream:
         for record in (_binary_records if layout.binary else _text_records)(path, stream, layout):
@@ -106,7 +106,7 @@ def _is_text(start: bytes) -> bool:
     return not _CONTROL.search(start)
 
 
-def _text_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Record]:
+def _text_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[RawEntry]:
     # Latin-1 maps bytes to characters one to one: it only serves to accept any line end. Bytes
     # split on ASCII white space alone, so a word may hold a no-break space.
     text = io.TextIOWrapper(stream, "latin-1")
@@ -136,7 +136,7 @@ def _text_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Rec
         yield number, word, b" ".join(values) + b"\n"
 
 
-def _binary_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[Record]:
+def _binary_records(path: Path, stream: IO[bytes], layout: Layout) -> Iterator[RawEntry]:
     """A word, a space and float32 values; some programs add a newline."""
     stream.read(layout.binary_start or 0)
     size, number, pending = 4 * layout.dimension, 0, b""

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note, track
-from sentitree.inputs.vectors.entries import Layout, Record, is_number, read_layout, read_records
+from sentitree.inputs.vectors.entries import Layout, RawEntry, is_number, read_layout, read_records
 
 BLOCK_NUMBERS, BLOCK_WORDS = 1_000_000, 10_000  # a block holds at most these
 
@@ -42,7 +42,7 @@ def read_blocks(path: Path) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
         )
 
 
-def _record_blocks(path: Path) -> Iterator[tuple[Layout, list[Record]]]:
+def _record_blocks(path: Path) -> Iterator[tuple[Layout, list[RawEntry]]]:
     try:
         layout = read_layout(path)
         size = min(BLOCK_NUMBERS // layout.dimension, BLOCK_WORDS)
@@ -58,7 +58,7 @@ def _record_blocks(path: Path) -> Iterator[tuple[Layout, list[Record]]]:
         raise InputError(f"{path}: cannot be unpacked: {error}; fetch it again") from None
 
 
-def _vectors(path: Path, layout: Layout, block: Sequence[Record]) -> NDArray[np.float32]:
+def _vectors(path: Path, layout: Layout, block: Sequence[RawEntry]) -> NDArray[np.float32]:
     numbers = b"".join(record[2] for record in block)
     try:
         values = (

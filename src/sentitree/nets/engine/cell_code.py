@@ -10,7 +10,7 @@ from collections.abc import Callable, Collection, Iterator
 
 from llvmlite import ir
 
-from sentitree.nets.engine.cell_plan import Expression, Formula, Pass, Product, Row, View
+from sentitree.nets.engine.cell_plan import Expression, Formula, Pass, Product, RowOf, View
 from sentitree.nets.engine.vector_code import FLOAT, INT64, LANES, Code, like
 
 
@@ -58,10 +58,10 @@ class StageCode(Code):
         with self.builder.goto_entry_block():
             matrix = self.load(INT64, self._addresses, 2 + 2 * view.slot + gradient)
             matrix = self.offset(matrix, view.offset, 4)
-            children = self.load(INT64, self._addresses, int(view.row == Row.RIGHT))
-        if view.row in (Row.LEFT, Row.RIGHT):
+            children = self.load(INT64, self._addresses, int(view.row == RowOf.RIGHT))
+        if view.row in (RowOf.LEFT, RowOf.RIGHT):
             return self.row(matrix, 4 * view.node_stride, children, node)
-        node = self.builder.sub(node, self._base) if view.row == Row.SCRATCH else node
+        node = self.builder.sub(node, self._base) if view.row == RowOf.SCRATCH else node
         return self.offset(matrix, node, 4 * view.node_stride)
 
     def _places(self, view: View, gradient: bool = False) -> Callable[..., ir.Value]:

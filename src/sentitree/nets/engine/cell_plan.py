@@ -13,7 +13,7 @@ from sentitree.nets.engine.buffers import padded
 from sentitree.nets.engine.cells import Program, Shape
 
 
-class Row(IntEnum):
+class RowOf(IntEnum):
     """Which row of a matrix belongs to a node."""
 
     OWN = 0
@@ -28,7 +28,7 @@ class View:
     """Where a term lies. Strides and offsets count floats."""
 
     slot: int  # the matrix: inputs come first, then outputs, weights and scratch
-    row: Row
+    row: RowOf
     node_stride: int
     row_stride: int
     offset: int = 0
@@ -68,7 +68,7 @@ class Product:
     by_weight: bool
 
 
-class Plan:
+class CellPlan:
     """`states` is as in `cells.trace`."""
 
     def __init__(self, program: Program, states: int) -> None:
@@ -83,7 +83,7 @@ class Plan:
         passes: dict[Shape, Pass] = {}
         for slot, index in enumerate(program.outputs, self._inputs):
             rows, width = shape = self._steps[index].shape
-            result = View(slot, Row.OWN, padded(rows * width), width), self._expression(index, 0)
+            result = View(slot, RowOf.OWN, padded(rows * width), width), self._expression(index, 0)
             passes.setdefault(shape, Pass(shape, [])).results.append(result)
         self.stages += passes.values()
 
@@ -105,10 +105,10 @@ class Plan:
         stride = padded(shape[1])
         if operation == "input":
             side = detail // self._states if self._states else 2
-            return View(detail, (Row.LEFT, Row.RIGHT, Row.OWN)[min(side, 2)], stride, stride)
+            return View(detail, (RowOf.LEFT, RowOf.RIGHT, RowOf.OWN)[min(side, 2)], stride, stride)
         if operation == "weight":
             slot = self.first_scratch - len(self.weights) + self.weights.index(detail)
-            return View(slot, Row.SHARED, 0, stride)
+            return View(slot, RowOf.SHARED, 0, stride)
         if operation == "columns":
             return self._stored(operands[0]).shifted(detail)
         if operation == "reshape":
@@ -152,4 +152,4 @@ class Plan:
     def _new(self, shape: Shape) -> View:
         slot, stride = self.first_scratch + len(self.scratch), padded(shape[1])
         self.scratch.append(shape)
-        return View(slot, Row.SCRATCH, shape[0] * stride, stride)
+        return View(slot, RowOf.SCRATCH, shape[0] * stride, stride)

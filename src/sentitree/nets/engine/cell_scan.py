@@ -18,7 +18,7 @@ from sentitree.inputs.trees.treebank import Floats, Indices
 from sentitree.nets.engine import target
 from sentitree.nets.engine.buffers import Arena, padded
 from sentitree.nets.engine.cell_code import StageCode
-from sentitree.nets.engine.cell_plan import Pass, Plan, Product, Row
+from sentitree.nets.engine.cell_plan import CellPlan, Pass, Product, RowOf
 from sentitree.nets.engine.cells import Program
 from sentitree.nets.engine.products import add_gradient, add_product, transposed
 from sentitree.nets.engine.routines import floats_at, indices_at, routine
@@ -27,7 +27,7 @@ from sentitree.nets.engine.vector_code import INT64, LANES, Code
 Numbers = NDArray[np.int64]
 
 _SCRATCH_IN_CACHE = 100_000  # floats; a height with more is taken in parts
-_OWN, _SCRATCH = int(Row.OWN), int(Row.SCRATCH)
+_OWN, _SCRATCH = int(RowOf.OWN), int(RowOf.SCRATCH)
 # A stage is a row of numbers: its two functions, or else those of a product by a weight.
 _FORWARD, _BACKWARD, _OUT, _X, _WEIGHT, _X_ROW, _ROWS, _DEPTH, _WIDTH = range(9)
 # So is a scratch matrix: a node's floats, whether sums gather in it, and whether a weight's
@@ -39,7 +39,7 @@ class CompiledCell:
     """`fixed` names the slots that get no gradient; it is None where nothing is learned."""
 
     def __init__(self, program: Program, states: int, fixed: Collection[int] | None) -> None:
-        self.plan = plan = Plan(program, states)
+        self.plan = plan = CellPlan(program, states)
         sizes = [rows * padded(width) for rows, width in plan.scratch]
         self.scratch = np.zeros((len(sizes), _LASTS + 1), np.int64)
         self.scratch[:, _SIZE] = sizes

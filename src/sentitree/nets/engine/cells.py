@@ -11,7 +11,7 @@ Shape = tuple[int, int]
 Equations = Callable[..., "Term | Sequence[Term]"]
 
 
-class Step(NamedTuple):
+class TracedStep(NamedTuple):
     operation: str
     shape: Shape
     operands: tuple[int, ...] = ()  # earlier steps
@@ -19,7 +19,7 @@ class Step(NamedTuple):
 
 
 class Program(NamedTuple):
-    steps: tuple[Step, ...]
+    steps: tuple[TracedStep, ...]
     outputs: tuple[int, ...]
 
     @property
@@ -36,7 +36,7 @@ class Term:
     repeated along the rows of a wider one. `@` is the matrix product.
     """
 
-    _steps: list[Step]
+    _steps: list[TracedStep]
     _index: int
 
     @property
@@ -115,7 +115,7 @@ class Term:
         return self * -1
 
     def _number(self, value: float) -> "Term":
-        return _term(self._steps, Step("number", self.shape, detail=float(value)))
+        return _term(self._steps, TracedStep("number", self.shape, detail=float(value)))
 
     def _with(self, operation: str, other: "Term | float") -> "Term":
         other = other if isinstance(other, Term) else self._number(other)
@@ -148,9 +148,13 @@ def trace(
     With `states`, it is a cell: the first inputs are that many states of the left child and of
     the right one, which it gets as two tuples, and it returns the parent's.
     """
-    steps: list[Step] = []
-    w = {name: _term(steps, Step("weight", shape, (), name)) for name, shape in weights.items()}
-    x = tuple(_term(steps, Step("input", (1, width), (), i)) for i, width in enumerate(widths))
+    steps: list[TracedStep] = []
+    w = {
+        name: _term(steps, TracedStep("weight", shape, (), name)) for name, shape in weights.items()
+    }
+    x = tuple(
+        _term(steps, TracedStep("input", (1, width), (), i)) for i, width in enumerate(widths)
+    )
     children = (x[:states], x[states : 2 * states]) if states else ()
     result = equations(w, *children, *x[2 * states :])
     outputs = [result] if isinstance(result, Term) else result
@@ -163,11 +167,11 @@ def trace(
     return program
 
 
-def _term(steps: list[Step], step: Step) -> Term:
+def _term(steps: list[TracedStep], step: TracedStep) -> Term:
     steps.append(step)
     return Term(steps, len(steps) - 1)
 
 
 def _record(operation: str, shape: Shape, *operands: Term, detail: Any = None) -> Term:
     indices = tuple([term._index for term in operands])
-    return _term(operands[0]._steps, Step(operation, shape, indices, detail))
+    return _term(operands[0]._steps, TracedStep(operation, shape, indices, detail))

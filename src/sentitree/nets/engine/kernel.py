@@ -16,7 +16,7 @@ from sentitree.nets.engine import passes, products, scan
 from sentitree.nets.engine.buffers import Arena, Matrix, padded, padded_copy, readable
 from sentitree.nets.engine.cell_scan import CellRun, compiled_cell
 from sentitree.nets.engine.cells import Equations, trace
-from sentitree.nets.engine.learner import Learner, Optimiser
+from sentitree.nets.engine.learner import Optimiser, WeightLearner
 from sentitree.nets.engine.ops import Activation, Leaves, Mask, Weight
 
 _FLUSH_DENORMALS = 0x9FC0  # x86's default floating-point mode, with FTZ and DAZ set
@@ -30,7 +30,7 @@ class KernelOps:
     def __init__(self) -> None:
         self._arena = Arena()
         self._tape: list[Callable[[], None]] = []
-        self._learners: dict[Matrix, Learner] = {}
+        self._learners: dict[Matrix, WeightLearner] = {}
         self._optimiser: Optimiser | None = None
         self._learning = False
 
@@ -39,7 +39,9 @@ class KernelOps:
 
     def parameter(self, weight: Weight, accumulator: Floats, average: Floats | None) -> Matrix:
         parameter = self.constant(weight.value)
-        self._learners[parameter] = learner = Learner(weight, parameter.data, accumulator, average)
+        self._learners[parameter] = learner = WeightLearner(
+            weight, parameter.data, accumulator, average
+        )
         parameter.needs_grad, parameter.grad, self._optimiser = True, learner.grad, None
         return parameter
 

@@ -10,7 +10,7 @@ from sentitree.nets.engine.buffers import padded_copy
 from sentitree.nets.engine.ops import Weight
 
 
-class Learner:
+class WeightLearner:
     """What is kept beside `data`, the padded matrix of `weight`."""
 
     def __init__(
@@ -42,14 +42,14 @@ class Learner:
 class Optimiser:
     """One compiled call steps all whole weights, as a narrow net's take less time than a call."""
 
-    def __init__(self, learners: list[Learner]) -> None:
+    def __init__(self, learners: list[WeightLearner]) -> None:
         self._learners = learners
         whole = [each for each in learners if each.seen is None]
         self._tables = [(each, *_packed([each])) for each in learners if each.seen is not None]
         self._layouts, self._rules = _packed(whole)
         self._counting = np.arange(self._layouts[:, -1].max(initial=0), dtype=np.int32)
 
-    def __reduce__(self) -> tuple[type, tuple[list[Learner]]]:
+    def __reduce__(self) -> tuple[type, tuple[list[WeightLearner]]]:
         """A copy must not keep the addresses of the original's weights."""
         return Optimiser, (self._learners,)
 
@@ -62,7 +62,7 @@ class Optimiser:
                 table.rows_read.clear()
 
 
-def _packed(learners: list[Learner]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
+def _packed(learners: list[WeightLearner]) -> tuple[NDArray[np.int64], NDArray[np.float64]]:
     layouts = np.array([each.layout for each in learners], np.int64).reshape(-1, 6)
     return layouts, np.array([each.rule for each in learners], np.float64).reshape(-1, 3)
 

@@ -1,4 +1,4 @@
-"""A control without syntax: the deep recursive network on balanced trees."""
+"""A model without syntax: the deep recursive network on balanced trees."""
 
 from dataclasses import replace
 

@@ -1,10 +1,10 @@
-"""A control without a tree: the bidirectional LSTM of Tai et al. 2015."""
+"""A model without a tree: the bidirectional LSTM of Tai et al. 2015."""
 
 from dataclasses import replace
 
 import numpy as np
 
-from sentitree.core.settings.controls import BiLstmSettings
+from sentitree.core.settings.without_syntax import BiLstmSettings
 from sentitree.inputs.trees.treebank import Treebank
 from sentitree.nets.engine.cells import Term, concat
 from sentitree.nets.engine.ops import Value, Weight, draw_mask

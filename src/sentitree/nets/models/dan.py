@@ -1,11 +1,11 @@
-"""A control without a tree: the deep averaging network of Iyyer et al. 2015."""
+"""A model without a tree: the deep averaging network of Iyyer et al. 2015."""
 
 from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
 
-from sentitree.core.settings.controls import DanSettings
+from sentitree.core.settings.without_syntax import DanSettings
 from sentitree.inputs.trees.treebank import NO_LABEL, Treebank
 from sentitree.nets.engine.cells import Term
 from sentitree.nets.engine.ops import Activation, Value, Weight

@@ -1,8 +1,8 @@
-"""A control without a tree: a classifier on the mean of a phrase's leaves."""
+"""A model without a tree: a classifier on the mean of a phrase's leaves."""
 
 import numpy as np
 
-from sentitree.core.settings.controls import PhraseMeanSettings
+from sentitree.core.settings.without_syntax import PhraseMeanSettings
 from sentitree.inputs.trees.treebank import Treebank
 from sentitree.nets.engine.cells import Term
 from sentitree.nets.engine.ops import Value, Weight, draw_mask

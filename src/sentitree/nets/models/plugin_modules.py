@@ -45,7 +45,7 @@ def modules_of(module: str) -> dict[str, ModuleType]:
 
 
 @contextmanager
-def set_aside(module: str) -> Iterator[None]:
+def unloaded(module: str) -> Iterator[None]:
     """Another copy of the package may be loaded meanwhile."""
     first = _unload(module)
     try:

@@ -15,7 +15,7 @@ from sentitree.core.settings.registry import MODELS, Models
 from sentitree.core.store.keys import file_code_key, key_of
 from sentitree.nets.models.base import Model
 from sentitree.nets.models.plugin_files import changed, log_of
-from sentitree.nets.models.plugin_modules import new_module, run_module, set_aside
+from sentitree.nets.models.plugin_modules import new_module, run_module, unloaded
 
 _NAME = re.compile(r"[^\W\d_][\w.+-]{0,59}")
 _Found = list[tuple[str, type[ModelSettings]]]  # each model's name and settings
@@ -59,7 +59,7 @@ def blaming(file: Path, what: str) -> Iterator[None]:
 def reloaded(settings: ModelSettings) -> Iterator[ModelSettings]:
     """The same settings, of the plug-in run anew, so that it remembers nothing that it has read."""
     assert settings.plugin is not None
-    with set_aside(settings.implementation):
+    with unloaded(settings.implementation):
         with blaming(settings.plugin, "does not import"):
             kind = dict(_load(settings.plugin, settings.plugin_code))[settings.model]
             fresh = kind.model_validate(settings.model_dump(mode="json"))

@@ -33,7 +33,7 @@ FORMATS = {
     "jsonl": Format(json_rows.read_json, (".jsonl", ".ndjson", ".json")),
     "fasttext": Format(lines.read_fasttext),
     "label-first": Format(lines.read_label_first),
-    "trees": Format(lines.read_trees, (".mrg", ".ptb")),
+    "trees": Format(lines.read_tree_rows, (".mrg", ".ptb")),
 }
 
 _SIGNS = {"jsonl": json_rows.is_object, "fasttext": lines.has_fasttext_label}

@@ -12,7 +12,7 @@ from sentitree.inputs.rows.source import Source
 
 
 @contextmanager
-def content_of(source: Source, kind: str) -> Iterator[BytesIO]:
+def opened_bytes(source: Source, kind: str) -> Iterator[BytesIO]:
     """The file's bytes. An error in reading them says that the file is not of that kind."""
     content = BytesIO(read_bytes(source.path))
     try:

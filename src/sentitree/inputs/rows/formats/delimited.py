@@ -11,7 +11,7 @@ from sentitree.core.errors import InputError
 from sentitree.core.limits import MAX_LINE_CHARACTERS
 from sentitree.inputs.rows.headers import NO_HEADER, Header, find_header, table_under, trimmed
 from sentitree.inputs.rows.source import Source
-from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record, Table, kind_of
+from sentitree.inputs.rows.tables import SAMPLE_ROWS, RawRow, Table, kind_of
 
 _ONE_COLUMN = "\udc80"  # as a separator: `read_lines` lets no line hold it
 _UNQUOTED = "If the file's quotes are all part of its text, give --format unquoted-tsv"
@@ -23,7 +23,7 @@ class _Reading:
 
     separator: str
     quoted: bool  # whether a double quote can enclose a cell
-    sample: Sequence[Record]
+    sample: Sequence[RawRow]
     header: Header | None
 
     @classmethod
@@ -35,7 +35,7 @@ class _Reading:
         return cls(separator, quoted, sample, header)
 
     @property
-    def rows(self) -> list[Record]:
+    def rows(self) -> list[RawRow]:
         return [record for record in self.sample if trimmed(record.cells)]
 
     def regularity(self) -> float:
@@ -43,7 +43,7 @@ class _Reading:
         widths = [len(record.cells) for record in self.rows] or [1]
         return widths.count(usual) / len(widths) if (usual := mode(widths)) > 1 else 0
 
-    def is_tight(self, record: Record) -> bool:
+    def is_tight(self, record: RawRow) -> bool:
         """Whether it is cut where prose has no such mark: with no space after it, not in 1,000."""
         tight = rf"(?!(?<=\d),\d\d\d\b)[{self.separator}][^ ]"
         return len(record.cells) > 1 and bool(re.search(tight, record.written.strip()))
@@ -129,7 +129,7 @@ def _table(source: Source, reading: _Reading) -> Table:
     return table_under(reading.header, reading.sample, checked, source, "table")
 
 
-def _records(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Record]:
+def _records(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[RawRow]:
     """A record whose quote does not close has that as the fault of its first cell."""
     csv.field_size_limit(MAX_LINE_CHARACTERS)
     taken: list[str] = []
@@ -146,12 +146,12 @@ def _records(lines: Iterable[str], separator: str, quoted: bool) -> Iterator[Rec
     while True:
         start = reader.line_num + 1
         try:
-            record = Record(start, next(reader))
+            record = RawRow(start, next(reader))
         except StopIteration:
             return
         except csv.Error:
             fault = "a cell opens with a double quote that does not close at its end"
-            record = Record(start, taken[0].rstrip("\n").split(separator), faults={0: fault})
+            record = RawRow(start, taken[0].rstrip("\n").split(separator), faults={0: fault})
         yield replace(record, written="".join(taken))
         taken.clear()
 
@@ -165,8 +165,8 @@ def _has_stray_quote(reading: _Reading) -> bool:
 
 
 def _with_sound_quotes(
-    records: Iterable[Record], reading: _Reading, source: str
-) -> Iterator[Record]:
+    records: Iterable[RawRow], reading: _Reading, source: str
+) -> Iterator[RawRow]:
     is_tsv, start = reading.separator == "\t", reading.header.record.line if reading.header else 0
     in_doubt = is_tsv and not any(map(_shows_quoting, reading.sample))
     for record in records:
@@ -186,7 +186,7 @@ def _with_sound_quotes(
         yield record
 
 
-def _shows_quoting(record: Record) -> bool:
+def _shows_quoting(record: RawRow) -> bool:
     """Whether a cell needed its quotes, or each of several cells has them."""
     written = record.written
     quoted = [cell for cell in record.cells if '"' + cell.replace('"', '""') + '"' in written]
@@ -194,7 +194,7 @@ def _shows_quoting(record: Record) -> bool:
     return any(re.search(needs, cell) for cell in quoted) or len(quoted) == len(record.cells) > 1
 
 
-def _may_be_several_rows(record: Record) -> bool:
+def _may_be_several_rows(record: RawRow) -> bool:
     """Whether its first line, cut at every tab, is a row of the same kind."""
     first, *others = record.written.rstrip("\n").split("\n")
     cut = first.split("\t")

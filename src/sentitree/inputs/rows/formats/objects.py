@@ -10,7 +10,7 @@ from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.inputs.rows.columns import LABEL_NAMES, TEXT_NAMES, Columns
 from sentitree.inputs.rows.source import Source
-from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record, Table
+from sentitree.inputs.rows.tables import SAMPLE_ROWS, RawRow, Table
 
 
 def table_of_objects(
@@ -22,7 +22,7 @@ def table_of_objects(
     names = list(dict.fromkeys(key for _, values in sample for key in values))
     unseen = _preferred_names(names, source)
 
-    def records() -> Iterator[Record]:
+    def records() -> Iterator[RawRow]:
         warned = False
         for number, values in chain(sample, objects):
             if new := sorted(values.keys() - names):
@@ -61,7 +61,7 @@ def as_cell(value: Any) -> str:
     return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
-def _record(number: int, values: dict[str, Any], names: list[str]) -> Record:
+def _record(number: int, values: dict[str, Any], names: list[str]) -> RawRow:
     cells = [as_cell(values.get(key)) for key in names]
     faults, text_faults = {}, {}
     for at, key in enumerate(names):
@@ -71,4 +71,4 @@ def _record(number: int, values: dict[str, Any], names: list[str]) -> Record:
             text_faults[at] = f"{key!r} holds a list or an object; it should be a single value"
         elif isinstance(values[key], bytes) and cells[at].encode() != values[key]:
             faults[at] = f"{key!r} holds bytes that are not UTF-8 text; store it as a string"
-    return Record(number, cells, faults=faults, text_faults=text_faults)
+    return RawRow(number, cells, faults=faults, text_faults=text_faults)

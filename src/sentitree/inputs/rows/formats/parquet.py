@@ -5,7 +5,7 @@ from io import BytesIO
 from itertools import accumulate
 from typing import Any
 
-from sentitree.inputs.rows.formats.binary import check_unpacked, content_of
+from sentitree.inputs.rows.formats.binary import check_unpacked, opened_bytes
 from sentitree.inputs.rows.formats.objects import table_of_objects
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import Table
@@ -17,7 +17,7 @@ _FEWEST_ROWS_AT_ONCE, _MOST_ROWS_AT_ONCE = 16, 4096
 def read_parquet(source: Source) -> Table:
     import pandas as pd
 
-    with content_of(source, "Parquet") as content:
+    with opened_bytes(source, "Parquet") as content:
         _check_size(content, source)
         frame = pd.read_parquet(content, engine="pyarrow", dtype_backend="pyarrow")
         if any(frame.index.names):  # such as the ids

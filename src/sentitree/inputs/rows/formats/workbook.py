@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING
 
 from sentitree.core.errors import InputError, listing
 from sentitree.core.limits import MAX_EMPTY_COLUMNS, MAX_EMPTY_ROWS
-from sentitree.inputs.rows.formats.binary import content_of
+from sentitree.inputs.rows.formats.binary import opened_bytes
 from sentitree.inputs.rows.headers import Header, find_header, table_under
 from sentitree.inputs.rows.source import Source
-from sentitree.inputs.rows.tables import SAMPLE_ROWS, Record, Table
+from sentitree.inputs.rows.tables import SAMPLE_ROWS, RawRow, Table
 
 if TYPE_CHECKING:
     from sentitree.inputs.rows.formats.sheets import Sheet
@@ -24,7 +24,7 @@ _NO_VALUE = (
 def read_xlsx(source: Source) -> Table:
     from sentitree.inputs.rows.formats.sheets import visible_sheets
 
-    with content_of(source, "Excel's .xlsx") as content:
+    with opened_bytes(source, "Excel's .xlsx") as content:
         sheets = visible_sheets(content, source)
     headers = {name: find_header(_sample(own), source) for name, own in sheets.items()}
     name = _choose_sheet(sheets, headers, source)
@@ -67,18 +67,18 @@ def _columns(sheet: "Sheet", first_line: int = 0) -> list[int]:
     return sorted({at for line, row in sheet.rows.items() if line >= first_line for at in row})
 
 
-def _sample(sheet: "Sheet") -> list[Record]:
+def _sample(sheet: "Sheet") -> list[RawRow]:
     """The first rows, without any stray cell far to their right."""
     columns = _columns(sheet)
     ends = (at for at, after in pairwise(columns) if after - at - 1 > MAX_EMPTY_COLUMNS)
     return list(islice(_records(sheet, next(ends, columns[-1]) + 1, []), SAMPLE_ROWS))
 
 
-def _records(sheet: "Sheet", width: int, empty: list[str]) -> Iterator[Record]:
+def _records(sheet: "Sheet", width: int, empty: list[str]) -> Iterator[RawRow]:
     for line in range(min(sheet.rows), max(sheet.rows) + 1):
         row = sheet.rows.get(line)
         cells = [row.get(at, "") for at in range(width)] if row else empty
-        yield Record(line, cells, faults=dict.fromkeys(sheet.unsaved.get(line, ()), _NO_VALUE))
+        yield RawRow(line, cells, faults=dict.fromkeys(sheet.unsaved.get(line, ()), _NO_VALUE))
 
 
 def _refuse_stray_cells(sheet: "Sheet", place: str) -> None:

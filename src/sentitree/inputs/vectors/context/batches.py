@@ -20,7 +20,7 @@ Words = Sequence[str]
 
 
 @dataclass(frozen=True, eq=False)
-class Batch:
+class SentenceBatch:
     sentences: list[Words]
     subwords: list[Subwords]
     files: list[Path]  # one for each layer
@@ -56,13 +56,13 @@ def encode_split(
     layers: Sequence[int],
     scratch: Path,
     label: str,
-) -> list[Batch]:
+) -> list[SentenceBatch]:
     """Every batch of `sentences`, encoded now unless `scratch` has it."""
     batches = []
     for own, subwords in by_length(encoder, sentences):
         content = [(each.ids.tolist(), each.words.tolist()) for each in subwords]
         key = key_of(identity, encoder.precision, encoder.device, encoder.window, content)
-        batches.append(Batch(own, subwords, [scratch / f"{key}.{n}.npy" for n in layers]))
+        batches.append(SentenceBatch(own, subwords, [scratch / f"{key}.{n}.npy" for n in layers]))
 
     left = [batch for batch in batches if not batch.is_done()]
     total = sum(batch.words for batch in batches)

@@ -17,7 +17,7 @@ from sentitree.inputs.text.private import public_words
 from sentitree.inputs.trees.splits import load_splits
 from sentitree.inputs.vectors import token_table, word_vectors
 from sentitree.inputs.vectors.context import vectors as stored
-from sentitree.inputs.vectors.context.batches import Batch, encode_split
+from sentitree.inputs.vectors.context.batches import SentenceBatch, encode_split
 from sentitree.inputs.vectors.context.encoder import Encoder
 from sentitree.inputs.vectors.context.files import EncoderPin, pin_encoder
 from sentitree.inputs.vectors.context.library import (
@@ -118,7 +118,7 @@ def _layers(settings: EncoderSettings, encoder: Encoder) -> list[int]:
     return sorted(set(layers))
 
 
-def _write_states(folder: Path, batches: Sequence[Batch], mix: LayerMix) -> None:
+def _write_states(folder: Path, batches: Sequence[SentenceBatch], mix: LayerMix) -> None:
     """One batch at a time, so that memory does not grow with the data."""
     shape = sum(batch.words for batch in batches), mix.mean.shape[2]
     starts: dict[str, int] = {}

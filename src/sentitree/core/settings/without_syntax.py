@@ -1,4 +1,4 @@
-"""The settings of the controls, which show what a sentence's own tree adds to its leaves."""
+"""The settings of the models that do not read the sentence's own tree."""
 
 from typing import Literal
 
