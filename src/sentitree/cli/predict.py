@@ -79,7 +79,8 @@ def predict(
 
 
 def _refuse_clashes(file: Path, targets: list[Path], as_json: bool) -> None:
-    refuse_to_overwrite([file], targets + [STANDARD_OUTPUT] * (as_json or not targets))
+    outputs = [*targets, STANDARD_OUTPUT] if as_json or not targets else targets
+    refuse_to_overwrite([file], outputs)
     files = [path.resolve() for path in targets if not is_standard_output(path)]
     if len(set(files)) < len(files):
         raise InputError("-o, --csv and --html should be different files")

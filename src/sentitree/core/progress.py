@@ -5,6 +5,8 @@ import time
 from collections.abc import Iterable, Sequence
 from typing import TypeVar
 
+from sentitree.core.wording import counted
+
 Item = TypeVar("Item")
 
 
@@ -14,7 +16,7 @@ def note(message: str) -> None:
 
 def note_skipped(source: str, lines: Sequence[int], missing: str) -> None:
     if lines:
-        count = "1 row" if len(lines) == 1 else f"{len(lines):,} rows"
+        count = counted(len(lines), "row")
         note(f"warning: {source}: left out {count} without {missing}, first on line {lines[0]}")
 
 

@@ -105,7 +105,7 @@ class Card:
         weakest = {name for name, f1 in f1s.items() if f1 == lowest}
         by_class = [
             [
-                name + " (weakest)" * (name in weakest),
+                f"{name} (weakest)" if name in weakest else name,
                 *(_figure(own[key]) for key in ("precision", "recall", "f1")),
                 f"{own['rows']:,}",
             ]
@@ -125,7 +125,7 @@ class Card:
 
     def _quoting_tables(self, longest: int | None = None) -> list[CardTable]:
         mistakes = [
-            [text[:longest] + "…" * (text[:longest] != text), true, answer, _figure(100 * share)]
+            [_shortened(text, longest), true, answer, _figure(100 * share)]
             for text, true, answer, share in self.mistakes
         ]
         header = ["text", "true", "predicted", "confidence"]
@@ -147,6 +147,10 @@ def _figure(value: float | None) -> str:
 def score_with_interval(scores: Mapping[str, Any], measure: str) -> str:
     low, high = scores[f"{measure}_interval"]
     return f"{scores[measure]:.1f} [{low:.1f}, {high:.1f}]"
+
+
+def _shortened(text: str, longest: int | None) -> str:
+    return text if longest is None or len(text) <= longest else text[:longest] + "…"
 
 
 def _table_text(table: CardTable) -> str:
@@ -176,7 +180,7 @@ def _table_html(table: CardTable) -> Markup:
         '<table class="{1}"><thead>{2}</thead><tbody>{3}</tbody></table></section>\n'
     ).format(
         table.title,
-        "stacks" * table.stacks,
+        "stacks" if table.stacks else "",
         line(table.header, "th"),
         Markup().join(line(row, "td") for row in table.rows),
         table.caption and Markup("<p>{}</p>").format(table.caption),

@@ -30,12 +30,14 @@ def tree_lines(tree: Tree, probabilities: Floats, classes: Sequence[str]) -> Ite
         node, branch, indent = pending.pop()
         style, (start, end) = styles[likeliest[node]], spans[node]
         shown = words[start : min(end, start + _MOST_WORDS_SHOWN)]
+        if len(shown) < end - start:
+            shown.append("…")
         yield Text.assemble(
             (f" {printable(style.title[:24]):{title_width}} ", f"{style.ink} on {style.colour}"),
             f" {probabilities[node, likeliest[node]]:4.0%} ",
             (branch, "dim"),
             ("● ", style.colour),
-            " ".join(shown) + " …" * (len(shown) < end - start),
+            " ".join(shown),
         )
         if tree.left[node] != LEAF:
             if len(indent) > 2 * _DEEPEST_INDENT:

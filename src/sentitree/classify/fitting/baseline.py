@@ -92,7 +92,8 @@ def _tuned(
             scores[option, balanced, strength] = macro_f1(gold, own)
     option, balanced, strength = max(scores, key=scores.__getitem__)
     (model,) = regressions(options[option][final], labels[final], classes, [strength], balanced)
-    return option, model, f"C = {strength}" + ", class weights" * balanced
+    setting = f"C = {strength}, class weights" if balanced else f"C = {strength}"
+    return option, model, setting
 
 
 def with_baselines(

@@ -129,7 +129,8 @@ def _fit(
     accuracy = 100 * float((blending.dev_logits.argmax(axis=1) == blending.gold).mean())
     outcome = Outcome([Epoch(1, time.process_time() - started, 0, accuracy, accuracy)], 1)
 
-    note("step 4 of 4: " + "scoring against the baselines, and " * bool(table.test) + "saving")
+    doing = "scoring against the baselines, and saving" if table.test else "saving"
+    note(f"step 4 of 4: {doing}")
     card, doubts = None, []
     if test := splits.get("test"):
         card = make_card(table, training, test, model, sources, candidates, blending, notes)

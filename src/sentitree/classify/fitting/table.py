@@ -68,7 +68,7 @@ def split_table(
     for name, own in (splits | ({"test": tested} if len(tested) else {})).items():
         if missing := sorted(set(range(len(classes))) - set(labels[own].tolist())):
             names = ", ".join(repr(classes[label][:40]) for label in missing[:20])
-            more = f" and {len(missing) - 20:,} more" * (len(missing) > 20)
+            more = f" and {len(missing) - 20:,} more" if len(missing) > 20 else ""
             notes.append(f"Classes without a row in the {name} split: {names}{more}.")
     notes.insert(
         0, f"Training rows: {len(trained):,}, in {len(folds)} folds. Test rows: {len(tested):,}."

@@ -79,7 +79,7 @@ class RowScorer:
     def tree_net(self) -> TreeNet[Any]:
         if not isinstance(self._model, TreeNet):
             name = self._model.settings.model
-            hint = ", as `fit` makes a sum of several models" * (name == BLEND)
+            hint = ", as `fit` makes a sum of several models" if name == BLEND else ""
             raise InputError(
                 f"only a tree net can become a torch module, and this {name} is none{hint}; "
                 "`sentitree train` makes one, such as drnn or treelstm"

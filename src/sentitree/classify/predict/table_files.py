@@ -10,6 +10,7 @@ from sentitree.core.progress import note
 from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import COMPRESSED, atomic_file
 from sentitree.core.store.outputs import is_standard_output, open_output
+from sentitree.core.wording import counted
 from sentitree.inputs.rows.tables import inert_cell
 
 Cells = Sequence[str | int | float | None]
@@ -51,7 +52,7 @@ def csv_table(path: Path, columns: Columns, quiet: bool = False) -> Iterator[Wri
         yield write
     if guarded and not quiet:
         note(
-            f"note: {guarded:,} cell{'s' * (guarded > 1)} got a ' in front, so as not to run as a "
+            f"note: {counted(guarded, 'cell')} got a ' in front, so as not to run as a "
             "formula in a spreadsheet; -o with a .jsonl or .parquet file keeps text unchanged"
         )
 

@@ -140,7 +140,7 @@ class Folder:
         self.path = path
         if not (path / MANIFEST).is_file():
             cause = f"it has no {MANIFEST}" if path.is_dir() else "there is no such folder"
-            hint = f"; see {path / 'README.md'}" * (path / "README.md").is_file()
+            hint = f"; see {path / 'README.md'}" if (path / "README.md").is_file() else ""
             raise InputError(f"{path} is not a stored {kind or 'folder'}: {cause}{hint}")
         try:
             manifest = json.loads((path / MANIFEST).read_bytes())

@@ -15,11 +15,23 @@ PACKAGE = Path(__file__).parents[2]
 
 # Code that cannot change a result. Settings enter a key by their typed values.
 _UNKEYED = (
-    *("core.errors", "core.limits", "core.processes", "core.progress", "core.settings"),
-    *("core.store.caches", "core.store.folders", "core.store.keys", "core.store.revisions"),
-    *("nets.training.checkpoint", "nets.training.messages", "nets.training.machine"),
-    *("nets.models.plugins", "nets.models.plugin_files", "nets.models.plugin_modules"),
-    *("nets.training.plugin_check", "nets.training.plugin_inputs"),
+    "core.errors",
+    "core.limits",
+    "core.processes",
+    "core.progress",
+    "core.settings",
+    "core.store.caches",
+    "core.store.folders",
+    "core.store.keys",
+    "core.store.revisions",
+    "nets.training.checkpoint",
+    "nets.training.messages",
+    "nets.training.machine",
+    "nets.models.plugins",
+    "nets.models.plugin_files",
+    "nets.models.plugin_modules",
+    "nets.training.plugin_check",
+    "nets.training.plugin_inputs",
 )
 _OWN_SOURCE = Path(__file__).read_bytes()
 _IGNORED_FIELDS = {"annotation", "returns", "kind", "type_comment", "type_ignores"}

@@ -80,7 +80,7 @@ def earlier_revisions(unit: str) -> list[str]:
 def model_revision(settings: ModelSettings, checkpoint: bool = False) -> str:
     """A plug-in counts by its code, by the revision of what it is built on, and by the files that
     it reads. Finding those checks the plug-in, unless it has passed as it is now."""
-    kind = " checkpoint" * checkpoint
+    kind = " checkpoint" if checkpoint else ""
     if settings.plugin is None:
         return revision(unit_of(type(settings)) + kind)
     files = pkgutil.resolve_name(_PLUGIN_INPUTS)(settings).checksums

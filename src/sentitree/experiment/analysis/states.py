@@ -43,7 +43,7 @@ def write_analyses(
         queries.setdefault(" ".join(query), tree or Tree.from_splits(query, range(1, len(query))))
     guess = "the query is not in the data, so its tree branches to the right"
     neighbors = [
-        neighbor._asdict() | {"note": [guess] * (neighbor.query in guessed)}
+        neighbor._asdict() | {"note": [guess] if neighbor.query in guessed else []}
         for neighbor in nearest_phrases(model, list(queries.values()), banks, settings.neighbors)
     ]
     inputs = (

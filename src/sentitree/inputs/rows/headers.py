@@ -12,6 +12,7 @@ from statistics import mode
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.settings.data import FileSettings
+from sentitree.core.wording import counted
 from sentitree.inputs.rows.columns import LABEL_NAMES, TEXT_NAMES, Columns, is_position, plain_name
 from sentitree.inputs.rows.source import Source
 from sentitree.inputs.rows.tables import RawRow, Table, kind_of
@@ -226,7 +227,7 @@ def _rows(
         if not len(filled) <= len(names) <= len(cells) <= widest:
             others = f"the header on line {header_line} names" if header_line else "the others have"
             cause = (
-                f"the row has {len(cells)} cell{'s' * (len(cells) > 1)}, but {others} "
+                f"the row has {counted(len(cells), 'cell')}, but {others} "
                 f"{len(names)}; give each row a cell for each column, and put text that holds "
                 "a separator or a line break in double quotes"
             )

@@ -50,7 +50,8 @@ def set_aside(text: str) -> tuple[str, Iterator[str]]:
         if match["emoticon"]:
             return f" {_SIGN} "
         is_joined = match["name"] and match.start() and text[match.start() - 1].isalnum()
-        return " " * bool(is_joined) + _WORD * 2
+        space = " " if is_joined else ""
+        return space + _WORD * 2
 
     return _WHOLE.sub(stand_in, text), iter(words)
 

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note, track
+from sentitree.core.wording import counted
 from sentitree.inputs.vectors.entries import Layout, RawEntry, is_number, read_layout, read_records
 
 BLOCK_NUMBERS, BLOCK_WORDS = 1_000_000, 10_000  # a block holds at most these
@@ -34,7 +35,7 @@ def read_blocks(path: Path) -> Iterator[tuple[list[str], NDArray[np.float32]]]:
     if not kept:
         raise InputError(f"{first_blank}: no row has a word; write each as a word and its numbers")
     if blank:
-        note(f"warning: {first_blank}: left out {blank:,} row{'s' * (blank > 1)} with a blank word")
+        note(f"warning: {first_blank}: left out {counted(blank, 'row')} with a blank word")
     if undecoded:  # word2vec cuts long words, even inside a character
         note(
             f"warning: {first_undecoded}: the word is not UTF-8 and matches nothing "

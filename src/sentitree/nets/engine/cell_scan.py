@@ -50,10 +50,9 @@ class CompiledCell:
         for number, stage in enumerate(plan.stages):
             if isinstance(stage, Product) and stage.by_weight:
                 out, x, weight = stage.out, stage.x, stage.matrix
-                self.stages[number, _OUT:] = (
-                    *(out.slot, x.slot, weight.slot, x.row),
-                    *(stage.shape[0], stage.depth, stage.shape[1]),
-                )
+                places = [out.slot, x.slot, weight.slot, x.row]
+                sizes = [stage.shape[0], stage.depth, stage.shape[1]]
+                self.stages[number, _OUT:] = places + sizes
                 self.scratch[out.slot - plan.first_scratch, [_SUMS, _LASTS]] = True
                 if fixed is not None and x.slot not in fixed:
                     self.to_transpose[number] = weight.slot

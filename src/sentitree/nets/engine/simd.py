@@ -29,7 +29,9 @@ Sums = list[ir.Value]
 @contextmanager
 def _sums(code: Code, targets: list[ir.Value], halves: int) -> Iterator[list[Sums]]:
     """The rows at `targets`, in registers."""
-    kinds = [VECTOR] * (halves // 2) + [ir.VectorType(FLOAT, HALF)] * (halves % 2)
+    kinds = [VECTOR] * (halves // 2)
+    if halves % 2:
+        kinds.append(ir.VectorType(FLOAT, HALF))
     places = [[code.offset(row, v, 4 * LANES) for v in range(len(kinds))] for row in targets]
     sums = [list(map(code.variable, map(code.load, kinds, row))) for row in places]
     yield sums

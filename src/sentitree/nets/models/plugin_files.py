@@ -22,8 +22,12 @@ _EVENTS = {"open": 0, "os.listdir": 0, "os.scandir": 0, "sqlite3.connect": 0, "i
 _EVENTS |= {"ctypes.dlopen": 0, "tempfile.mkdtemp": 0}
 # What these modules read on a plug-in's behalf is code, a cache, or vectors that have a key.
 _OTHER_READERS = (
-    *("importlib._bootstrap", "linecache", "numba.", "sentitree.inputs.vectors."),
-    *("sentitree.nets.engine.", "sentitree.nets.models.plugin"),
+    "importlib._bootstrap",
+    "linecache",
+    "numba.",
+    "sentitree.inputs.vectors.",
+    "sentitree.nets.engine.",
+    "sentitree.nets.models.plugin",
 )
 _SYSTEM = ("/dev", "/etc", "/lib", "/proc", "/sys", "/usr/lib")
 _INSTALLED = {PACKAGE, Path(sysconfig.get_path("stdlib")), *map(Path, _SYSTEM)}

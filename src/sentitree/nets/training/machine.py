@@ -10,8 +10,11 @@ from pathlib import Path
 # expecting older runs to repeat to the bit.
 _ORDER_OF_SUMS = 1
 _CHOICES_OF_INSTRUCTIONS = (
-    *("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX"),
-    *("OPENBLAS_CORETYPE", "ATEN_CPU_CAPABILITY"),
+    "NUMBA_CPU_NAME",
+    "NUMBA_CPU_FEATURES",
+    "NUMBA_ENABLE_AVX",
+    "OPENBLAS_CORETYPE",
+    "ATEN_CPU_CAPABILITY",
 )
 # Those that only some runs compute with: the name to install, and the name to import.
 _LIBRARIES = (("gensim", "gensim"), ("scikit-learn", "sklearn"), ("transformers", "transformers"))

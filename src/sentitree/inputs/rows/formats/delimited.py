@@ -173,8 +173,10 @@ def _with_sound_quotes(
         if record.faults and record.line > start:
             cause = (
                 f"{record.faults[0]}; put the whole cell in double quotes, and write each one "
-                'inside it as ""' + f". {_UNQUOTED}" * is_tsv
+                'inside it as ""'
             )
+            if is_tsv:
+                cause += f". {_UNQUOTED}"
             raise InputError.at(source, record.line, cause)
         if in_doubt and _may_be_several_rows(record):
             last = record.line + record.written.rstrip("\n").count("\n")

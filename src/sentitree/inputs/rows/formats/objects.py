@@ -1,7 +1,7 @@
 """A table of rows that are dicts, as JSON and Parquet give them."""
 
 import json
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from datetime import datetime
 from itertools import chain, islice
 from typing import Any
@@ -40,8 +40,11 @@ def table_of_objects(
 
 def _preferred_names(names: list[str], source: Source) -> list[str]:
     """The usual names that would win over any of `names` as the text's or the label's column."""
-    roles = [TEXT_NAMES] * (source.settings.text_column is None)
-    roles += [LABEL_NAMES] * (source.labelled and source.settings.label_column is None)
+    roles: list[Sequence[str]] = []
+    if source.settings.text_column is None:
+        roles.append(TEXT_NAMES)
+    if source.labelled and source.settings.label_column is None:
+        roles.append(LABEL_NAMES)
     has = Columns(names, ()).matching
     return [
         name
