@@ -19,7 +19,7 @@ from typer.testing import CliRunner
 
 import sentitree
 from sentitree.classify.fitting import candidates, pretrained, tree_nets
-from sentitree.classify.fitting.baseline import mean_vector_baseline, verdict
+from sentitree.classify.fitting.baseline import baseline_verdict, mean_vector_baseline
 from sentitree.cli import app
 from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import load_params
@@ -218,15 +218,19 @@ def test_the_treebank_is_the_pipelines(monkeypatch):
 def test_a_baseline_that_wins_is_named_first():
     gold = np.arange(200) % 2
     worse, baselines = np.where(np.arange(200) < 160, gold, 1 - gold), {"TF-IDF": np.eye(2)[gold]}
-    assert verdict(gold, worse, baselines).startswith("The baseline wins: TF-IDF is 20.0 points")
-    assert verdict(gold, gold, {"TF-IDF": np.eye(2)[worse]}).startswith("This model is 20.0 points")
+    assert baseline_verdict(gold, worse, baselines).startswith(
+        "The baseline wins: TF-IDF is 20.0 points"
+    )
+    assert baseline_verdict(gold, gold, {"TF-IDF": np.eye(2)[worse]}).startswith(
+        "This model is 20.0 points"
+    )
 
 
 def test_the_verdict_is_against_the_strongest_baseline_and_needs_an_interval_without_zero():
     gold = np.arange(200) % 2
     wrong_on = {n: np.where(np.arange(200) < n, 1 - gold, gold) for n in (20, 21, 80)}
     baselines = {"weak": np.eye(2)[wrong_on[80]], "strong": np.eye(2)[wrong_on[21][::-1] ^ 1]}
-    said = verdict(gold, wrong_on[20], baselines)
+    said = baseline_verdict(gold, wrong_on[20], baselines)
     assert "no clear difference" in said and "strong: +0.5 points" in said
 
 

@@ -108,10 +108,12 @@ def with_baselines(
     shares = np.bincount(trained_on, minlength=len(card.classes)) / len(trained_on)
     others = {**baselines, MAJORITY: np.tile(shares, (len(gold), 1))}
     scores = {name: class_scores(gold, own, card.classes) for name, own in others.items()}
-    return replace(card, verdict=verdict(gold, found.argmax(axis=1), others), baselines=scores)
+    return replace(
+        card, verdict=baseline_verdict(gold, found.argmax(axis=1), others), baselines=scores
+    )
 
 
-def verdict(gold: Integers, answers: Integers, baselines: dict[str, NDArray[Any]]) -> str:
+def baseline_verdict(gold: Integers, answers: Integers, baselines: dict[str, NDArray[Any]]) -> str:
     """Against the baseline that is strongest on these rows."""
     leads = {name: f1_lead(gold, answers, own.argmax(axis=1)) for name, own in baselines.items()}
     name = min(leads, key=lambda name: leads[name][0])
