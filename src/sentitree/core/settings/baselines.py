@@ -1,4 +1,4 @@
-"""The settings of the baselines. docs/reference/baselines.md says where each default comes from."""
+"""The settings of the baselines. docs/reference/models.md says where each default comes from."""
 
 from typing import Annotated, Literal
 
