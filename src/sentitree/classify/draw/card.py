@@ -94,8 +94,8 @@ class Card:
         overall = [
             [
                 name,
-                score_with_interval(scores, "accuracy"),
-                score_with_interval(scores, "macro_f1"),
+                with_interval(scores, "accuracy"),
+                with_interval(scores, "macro_f1"),
                 _figure(scores["calibration_error"]),
             ]
             for name, scores in {MODEL: self.scores, **self.baselines}.items()
@@ -144,7 +144,7 @@ def _figure(value: float | None) -> str:
     return "-" if value is None else f"{value:.1f}"
 
 
-def score_with_interval(scores: Mapping[str, Any], measure: str) -> str:
+def with_interval(scores: Mapping[str, Any], measure: str) -> str:
     low, high = scores[f"{measure}_interval"]
     return f"{scores[measure]:.1f} [{low:.1f}, {high:.1f}]"
 
