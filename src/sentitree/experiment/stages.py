@@ -160,7 +160,7 @@ CORPUS = Stage(
 BINARIZE = Stage(
     "binarize",
     target="binarize",
-    function="nets.parser.datasets:build_splits",
+    function="classify.train.binarize:build_splits",
     unit=lambda arguments: "text files" if arguments["parser"] else "tree files",
     keyed_as=_files_by_content,
     key_name="binarize:build_splits",

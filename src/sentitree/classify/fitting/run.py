@@ -1,6 +1,5 @@
 """The steps of `fit`, from checked rows to a model folder."""
 
-import csv
 import shutil
 import time
 from collections.abc import Sequence
@@ -18,13 +17,14 @@ from sentitree.classify.fitting.candidates import (
 from sentitree.classify.fitting.card import make_card
 from sentitree.classify.fitting.doubts import Doubt, doubtful_labels, write_doubts
 from sentitree.classify.fitting.pretrained import Pretrained, build_row_vectors, copy_model_vectors
-from sentitree.classify.fitting.table import Table
+from sentitree.classify.fitting.table import SplitTable
 from sentitree.classify.fitting.tree_nets import net_candidate
 from sentitree.classify.predict.calibration import CALIBRATION
 from sentitree.classify.predict.documents import read_documents
 from sentitree.classify.predict.export import export_model
 from sentitree.core.progress import Countdown, note
 from sentitree.core.settings.fitting import BlendSettings, FitSettings, VotingSettings
+from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, refuse_foreign_files, reserved, write_folder
 from sentitree.core.store.keys import code_key, key_of
@@ -45,19 +45,21 @@ DOUBTS = "doubtful.csv"
 _REPORT_KIND = "model's report"
 
 
-def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
+def fit_table(table: SplitTable, settings: FitSettings, output: Path) -> Card | None:
     """Write the model folder. With test rows it gets a card, and a report beside it."""
     _refuse_to_lose_files(output, table)
     with reserved(output), checkpoints_of(output) as scratch:
         pretrained = Pretrained.find(settings, scratch)
         rows = [[(row.text, row.label) for row in own] for own in (table.train, table.test)]
-        read = rows, table.classes, pretrained.vectors, pretrained.checksums(), settings.seed
+        sources = [str(source) for source in pretrained.vectors]
+        read = rows, table.classes, sources, pretrained.checksums(), settings.seed
         work = scratch / key_of(code_key(__name__), *read, settings.precision)
         if work.exists():
             note(f"going on from {scratch}")
-        card, doubts = _fit(table, settings, pretrained, work)
+        run = work / "run"
+        vectors, card, doubts = _fit(table, settings, pretrained, work, run)
         _refuse_to_lose_files(output, table)
-        export_model(work / "runs" / "run", output, pretrained.parser)
+        export_model(run, output, pretrained.parser, run_vectors=vectors)
         if card:
             with write_folder(beside(output, "report"), _REPORT_KIND) as folder:
                 hide_from_git(folder)  # both files quote rows
@@ -67,22 +69,22 @@ def fit_table(table: Table, settings: FitSettings, output: Path) -> Card | None:
     return card
 
 
-def _refuse_to_lose_files(output: Path, table: Table) -> None:
+def _refuse_to_lose_files(output: Path, table: SplitTable) -> None:
     refuse_foreign_files(output, KIND)
     if table.test:
         refuse_foreign_files(beside(output, "report"), _REPORT_KIND)
 
 
 def _fit(
-    table: Table, settings: FitSettings, pretrained: Pretrained, work: Path
-) -> tuple[Card | None, list[Doubt]]:
-    """`work` is laid out as a store with one run."""
-    started, trees = time.process_time(), work / "trees" / "own"
+    table: SplitTable, settings: FitSettings, pretrained: Pretrained, work: Path, run: Path
+) -> tuple[Path, Card | None, list[Doubt]]:
+    """Store the model in `run`. Returns the folder of its vectors, its card and the doubts."""
+    started, trees = time.process_time(), work / "trees"
     note("step 1 of 4: parsing")
     if not (trees / MANIFEST).exists():
         save_splits(trees, _parse(table, Parser.load(pretrained.parser)), table.classes)
     splits = load_splits(trees)
-    note(f"step 2 of 4: reading the words with {' and '.join(pretrained.vectors)}")
+    note(f"step 2 of 4: reading the words with {' and '.join(map(str, pretrained.vectors))}")
     folders = [work / VECTORS / str(number) for number in range(len(pretrained.vectors))]
     for source, folder in zip(pretrained.vectors, folders, strict=True):
         if (folder / MANIFEST).exists():
@@ -127,17 +129,18 @@ def _fit(
     accuracy = 100 * float((blending.dev_logits.argmax(axis=1) == blending.gold).mean())
     outcome = Outcome([Epoch(1, time.process_time() - started, 0, accuracy, accuracy)], 1)
 
-    note("step 4 of 4: " + "scoring against the baselines, and " * bool(table.test) + "saving")
+    doing = "scoring against the baselines, and saving" if table.test else "saving"
+    note(f"step 4 of 4: {doing}")
     card, doubts = None, []
     if test := splits.get("test"):
         card = make_card(table, training, test, model, sources, candidates, blending, notes)
         doubts = doubtful_labels(table, training, candidates)
-    with write_folder(work / "runs" / "run", KIND) as folder:
+    with write_folder(run, KIND) as folder:
         write_model(folder, model, outcome, splits, vectors.name, leaves.name)
         write_json(folder / CALIBRATION, {"temperature": blending.temperature})
         if card:
             _write_card(folder, card.without_rows(), table)
-    return card, doubts
+    return leaves, card, doubts
 
 
 def _short_name(vectors: StoredVectors) -> str:
@@ -151,7 +154,7 @@ def _describe_nets(trained: int, folds: int, minutes: float | None) -> str:
     return f"{trained} of {folds} tree nets were trained, {cause}."
 
 
-def _parse(table: Table, parser: Parser) -> dict[str, list[Tree]]:
+def _parse(table: SplitTable, parser: Parser) -> dict[str, list[Tree]]:
     countdown = Countdown("parsing", sum(len(row.text) for row in (*table.train, *table.test)))
 
     def trees_of(rows: Sequence[Row]) -> list[Tree]:
@@ -167,12 +170,12 @@ def _parse(table: Table, parser: Parser) -> dict[str, list[Tree]]:
     return {name: trees_of(rows) for name, rows in splits.items() if rows}
 
 
-def _write_card(folder: Path, card: Card, table: Table) -> None:
+def _write_card(folder: Path, card: Card, table: SplitTable) -> None:
     (folder / CARD_PAGE).write_text(card.page(), encoding="utf-8")
     write_json(folder / CARD_SCORES, card_record(card))
     with (folder / SPLITS).open("w", newline="") as stream:
         rows = [(row.line, name) for name in ("train", "test") for row in getattr(table, name)]
-        csv.writer(stream, lineterminator="\n").writerows([("line", "split"), *rows])
+        write_csv(stream, [("line", "split"), *rows])
 
 
 def card_record(card: Card) -> dict[str, object]:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from sentitree.classify.fitting.checks import check_labels, check_language, check_size
+from sentitree.classify.fitting.checks import check_label_column, check_language, check_size
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note, note_skipped
 from sentitree.core.settings.fitting import FitSettings
@@ -24,7 +24,7 @@ _SPARE_FOLDS = 3
 
 
 @dataclass(frozen=True)
-class Table:
+class SplitTable:
     source: str
     classes: tuple[str, ...]
     train: Sequence[Row]
@@ -43,10 +43,10 @@ def split_table(
     test: Sequence[Row] | None,
     classes: Sequence[str],
     settings: FitSettings,
-) -> Table:
+) -> SplitTable:
     """Without `test`, some of `rows` are held out for it. Every row has one of `classes`."""
     rows = _usable(rows, source)
-    check_labels([row.label for row in rows], source)
+    check_label_column([row.label for row in rows], source)
     if not settings.any_language:
         check_language(rows, source)
     every = [*rows, *(_usable(test, "the test file") if test else ())]
@@ -68,7 +68,7 @@ def split_table(
     for name, own in (splits | ({"test": tested} if len(tested) else {})).items():
         if missing := sorted(set(range(len(classes))) - set(labels[own].tolist())):
             names = ", ".join(repr(classes[label][:40]) for label in missing[:20])
-            more = f" and {len(missing) - 20:,} more" * (len(missing) > 20)
+            more = f" and {len(missing) - 20:,} more" if len(missing) > 20 else ""
             notes.append(f"Classes without a row in the {name} split: {names}{more}.")
     notes.insert(
         0, f"Training rows: {len(trained):,}, in {len(folds)} folds. Test rows: {len(tested):,}."
@@ -77,7 +77,7 @@ def split_table(
         note(f"{source}: {line}")
     train, test = ([every[at] for at in own.tolist()] for own in (trained, tested))
     spare = _spare_folds(groups[trained], folds)
-    return Table(source, tuple(classes), train, test, folds, spare, notes)
+    return SplitTable(source, tuple(classes), train, test, folds, spare, notes)
 
 
 def _spare_folds(groups: Integers, folds: Sequence[Fold]) -> list[Fold]:

@@ -15,6 +15,7 @@ from sentitree.core.progress import note
 from sentitree.core.settings.fitting import BLEND, BlendSettings
 from sentitree.core.settings.models import ModelSettings
 from sentitree.core.settings.registry import model_settings
+from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, STORE_VERSION, Folder
 from sentitree.core.store.revisions import added_settings
@@ -80,7 +81,7 @@ def write_model(
     write_json(folder / "machine.json", machine)
     with (folder / "history.csv").open("w", newline="") as stream:
         header = [column.name for column in fields(Epoch)]
-        csv.writer(stream, lineterminator="\n").writerows([header, *map(astuple, outcome.history)])
+        write_csv(stream, [header, *map(astuple, outcome.history)])
 
 
 def root_labels(trees: Treebank) -> dict[str, list[int]]:
@@ -108,10 +109,16 @@ def _with_sorted_words(model: Model[Any], train: Treebank) -> tuple[list[str], A
 
 
 class StoredModel:
-    """A model folder or a run of the grid, opened for reading."""
+    """A model folder or a run of the grid, opened for reading.
 
-    def __init__(self, path: Path, plugins: Sequence[Path] = ()) -> None:
+    `vectors` is the folder of its vectors, for a run that lies outside a store.
+    """
+
+    def __init__(
+        self, path: Path, plugins: Sequence[Path] = (), vectors: Path | None = None
+    ) -> None:
         self.path = path
+        self._given_vectors = vectors
         self.folder = Folder(path, KIND)
         record = self.folder.json("model.json")
         self._models = with_plugins(plugins)
@@ -144,9 +151,11 @@ class StoredModel:
 
     @property
     def vectors_path(self) -> Path | None:
-        """Inside the folder, or in the store that holds the run."""
+        """As given, inside the folder, or in the store that holds the run."""
         if self.vectors_name is None:
             return None
+        if self._given_vectors is not None:
+            return self._given_vectors
         if self._vectors_key is None or f"{VECTORS}/{MANIFEST}" in self.folder:
             return self.folder.part(VECTORS)
         return self.path.resolve().parent.parent / VECTORS / self._vectors_key
