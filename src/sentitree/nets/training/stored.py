@@ -19,6 +19,7 @@ from sentitree.core.store.csv_rows import write_csv
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import MANIFEST, STORE_VERSION, Folder
 from sentitree.core.store.revisions import added_settings
+from sentitree.inputs.text.scripts import common_scripts
 from sentitree.inputs.trees.treebank import NO_LABEL, Floats, Treebank
 from sentitree.nets.models.base import Arrays, Model, Vectors, VectorsInContext
 from sentitree.nets.models.plugins import with_plugins
@@ -70,6 +71,7 @@ def write_model(
         "best_epoch": outcome.best_epoch,
         "scores": scores,
         "whole_rows": splits["train"].labels_only_roots,
+        "scripts": common_scripts(splits["train"].sentences()),
         "vocabulary": vocabulary,
     }
     if model.settings.plugin is not None:
@@ -132,6 +134,7 @@ class StoredModel:
         self.scores: dict[str, Scores] = record["scores"]  # by split; empty without a best epoch
         # Whether it learned from rows with one label each. None in a folder of release 0.1.0.
         self.whole_rows: bool | None = record.get("whole_rows")
+        self.scripts: list[str] | None = record.get("scripts")  # None before release 0.3.0
         self._vectors_key: str | None = record["vectors_key"]
 
     @cached_property
