@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import product
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -20,13 +20,27 @@ from sentitree.classify.fitting.regression import (
     most_features,
     regressions,
 )
-from sentitree.classify.predict.calibration import log_softmax
+from sentitree.classify.predict.calibration import fit_temperature, log_softmax
 from sentitree.core.progress import Countdown
 from sentitree.inputs.splitting import Fold
 from sentitree.nets.training.class_scores import Integers, class_scores, f1_lead, macro_f1
 
 TFIDF, MAJORITY = "TF-IDF + logistic regression", "majority class"
 _TFIDF_STRENGTHS = (1, 10, 100)
+
+
+class Baseline(NamedTuple):
+    """Log-probabilities of the folds' dev rows, each held out, and of the test rows."""
+
+    dev: NDArray[Any]
+    test: NDArray[Any]
+
+    def plus(self, other: "Baseline") -> "Baseline":
+        return Baseline(log_softmax(self.dev + other.dev), log_softmax(self.test + other.test))
+
+    def calibrated(self, dev_labels: Integers) -> NDArray[Any]:
+        """The test rows' probabilities, under a temperature that is fitted as a model's is."""
+        return np.exp(log_softmax(self.test / fit_temperature(np.exp(self.dev), dev_labels)))
 
 
 def tfidf_baseline(
@@ -36,8 +50,8 @@ def tfidf_baseline(
     folds: Sequence[Fold],
     test_texts: Sequence[str],
     final: Integers | slice = slice(None),
-) -> tuple[NDArray[Any], str]:
-    """The probabilities of `test_texts`, and the settings that had the best macro-F1 on dev.
+) -> tuple[Baseline, str]:
+    """Its answers, and the settings that had the best macro-F1 on dev.
 
     At those, it learns from the rows `final`.
     """
@@ -47,11 +61,10 @@ def tfidf_baseline(
         kinds["letters"] = TfidfVectorizer(analyzer="char_wb", ngram_range=(2, 5), **shared)
     blocks = [kind.fit_transform(texts) for kind in kinds.values()]
     options = [sparse.hstack(blocks[: used + 1], "csr") for used in range(len(blocks))]
-    best, model, chosen = _tuned(options, _TFIDF_STRENGTHS, labels, classes, folds, final)
+    best, model, dev, chosen = _tuned(options, _TFIDF_STRENGTHS, labels, classes, folds, final)
     test = sparse.hstack([kind.transform(test_texts) for kind in kinds.values()][: best + 1], "csr")
-    return np.exp(
-        log_softmax(model.logits(test))
-    ), f"{' and '.join([*kinds][: best + 1])}, {chosen}"
+    used = " and ".join([*kinds][: best + 1])
+    return Baseline(dev, log_softmax(model.logits(test))), f"{used}, {chosen}"
 
 
 def mean_vector_baseline(
@@ -60,12 +73,12 @@ def mean_vector_baseline(
     classes: int,
     folds: Sequence[Fold],
     test_means: NDArray[Any],
-) -> tuple[NDArray[Any], str]:
+) -> tuple[Baseline, str]:
     """The same on the mean of each row's word vectors."""
     centre, spread = centre_and_spread(means)
     features = (means - centre) / spread
-    _, model, chosen = _tuned([features], DENSE_STRENGTHS, labels, classes, folds, slice(None))
-    return np.exp(log_softmax(model.logits((test_means - centre) / spread))), chosen
+    _, model, dev, chosen = _tuned([features], DENSE_STRENGTHS, labels, classes, folds, slice(None))
+    return Baseline(dev, log_softmax(model.logits((test_means - centre) / spread))), chosen
 
 
 def _tuned(
@@ -75,25 +88,27 @@ def _tuned(
     classes: int,
     folds: Sequence[Fold],
     final: Integers | slice,
-) -> tuple[int, Linear, str]:
-    """Which of the feature matrices has the best macro-F1 on dev, its model, and its settings."""
+) -> tuple[int, Linear, NDArray[Any], str]:
+    """The feature matrix with the best macro-F1 on dev: its number, its model, that model's
+    log-probabilities on dev, and its settings."""
     countdown = Countdown("baseline", 2 * len(options) * len(folds))
     gold = np.concatenate([labels[fold.dev] for fold in folds])
-    scores = {}
+    logits = {}
     for (option, features), balanced in product(enumerate(options), (False, True)):
         answers = []
         for fold in folds:
             models = regressions(
                 features[fold.train], labels[fold.train], classes, strengths, balanced
             )
-            answers.append([model.logits(features[fold.dev]).argmax(axis=1) for model in models])
+            answers.append([model.logits(features[fold.dev]) for model in models])
             countdown.advance()
         for strength, own in zip(strengths, np.concatenate(answers, axis=1), strict=True):
-            scores[option, balanced, strength] = macro_f1(gold, own)
-    option, balanced, strength = max(scores, key=scores.__getitem__)
+            logits[option, balanced, strength] = own
+    best = max(logits, key=lambda key: macro_f1(gold, logits[key].argmax(axis=1)))
+    option, balanced, strength = best
     (model,) = regressions(options[option][final], labels[final], classes, [strength], balanced)
     setting = f"C = {strength}, class weights" if balanced else f"C = {strength}"
-    return option, model, setting
+    return option, model, log_softmax(logits[best]), setting
 
 
 def with_baselines(

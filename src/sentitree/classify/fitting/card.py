@@ -1,9 +1,11 @@
 """The card of a fitted model: its test scores beside those of the baselines, and its phrases."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import groupby, islice
 from pathlib import Path
+from typing import Any
+
+import numpy as np
 
 from sentitree.classify.draw.card import Card, CardTable
 from sentitree.classify.fitting.baseline import (
@@ -14,18 +16,13 @@ from sentitree.classify.fitting.baseline import (
 )
 from sentitree.classify.fitting.blending import FittedBlend
 from sentitree.classify.fitting.candidates import Candidate, TrainingSet, checkpointed, row_means
+from sentitree.classify.fitting.card_phrases import phrase_table
 from sentitree.classify.fitting.table import SplitTable
 from sentitree.classify.predict.calibration import with_temperature
-from sentitree.classify.predict.class_phrases import class_phrases
-from sentitree.classify.predict.scored_tree import ScoredTree
-from sentitree.classify.predict.scoring import blend_answers
 from sentitree.inputs.trees.treebank import Treebank
 from sentitree.nets.models.base import Arrays, Vectors
 from sentitree.nets.models.blend import Blend
 from sentitree.nets.training.class_scores import macro_f1
-
-_ROWS_FOR_PHRASES, _ROWS_AT_ONCE = 5_000, 250
-_PHRASES_OF_A_CLASS = 8
 
 
 def make_card(
@@ -41,55 +38,37 @@ def make_card(
     labels, gold, classes = training.labels, table.labels(table.test), table.classes
     train_texts, texts = ([row.text for row in rows] for rows in (table.train, table.test))
 
-    def compute() -> tuple[dict[str, str], Arrays]:
-        found = {TFIDF: tfidf_baseline(train_texts, labels, len(classes), table.folds, texts)}
-        for name, vectors in sources.items():
+    def compute() -> tuple[dict[str, Any], Arrays]:
+        tfidf, setting = tfidf_baseline(train_texts, labels, len(classes), table.folds, texts)
+        found, settings, sums = {TFIDF: tfidf}, {TFIDF: setting}, {}
+        for source, vectors in sources.items():
             means, test_means = (row_means(own, vectors) for own in (training.trees, test))
-            found[f"{name} + logistic regression"] = mean_vector_baseline(
+            name = f"{source} + logistic regression"
+            found[name], settings[name] = mean_vector_baseline(
                 means, labels, len(classes), table.folds, test_means
             )
-        return {k: own[1] for k, own in found.items()}, {k: own[0] for k, own in found.items()}
+            sums[f"{source} and TF-IDF, added"] = found[name].plus(tfidf)
+        dev_labels = np.concatenate([labels[fold.dev] for fold in table.folds])
+        answers = {name: own.calibrated(dev_labels) for name, own in (found | sums).items()}
+        return {"names": list(answers), "settings": settings}, answers
 
-    chosen, answers = checkpointed(training.work / "baselines", compute)
+    record, answers = checkpointed(training.work / "baselines", compute)
+    baselines = {name: answers[name] for name in record["names"]}
     found = with_temperature(model.probabilities(test)[test.roots], blending.temperature)
     card = Card.of(f"A classifier for {Path(table.source).name}", texts, gold, found, classes)
     return replace(
-        with_baselines(card, gold, found, {k: answers[k] for k in chosen}, labels),
-        phrases=_phrase_table(table, training, model, blending.temperature),
+        with_baselines(card, gold, found, baselines, labels),
+        phrases=phrase_table(table, training, model, blending.temperature),
         candidates=_candidate_table(candidates, blending),
         notes=[
             *table.notes,
             *notes,
             f"The temperature is {blending.temperature:.2f}.",
-            *(f"{k} was tuned on the same folds: {chosen[k]}." for k in chosen),
+            *(f"{k} was tuned on the same folds: {own}." for k, own in record["settings"].items()),
+            "A baseline that says “added” is the sum of two others' log-probabilities.",
+            "Every baseline but the majority class has a temperature too, from the same folds.",
         ],
     )
-
-
-def _phrase_table(
-    table: SplitTable, training: TrainingSet, model: Blend, temperature: float
-) -> CardTable:
-    places = range(0, len(table.train), -(-len(table.train) // _ROWS_FOR_PHRASES))
-
-    def scored_rows() -> Iterator[ScoredTree]:
-        for start in range(0, len(places), _ROWS_AT_ONCE):
-            trees = training.rows(batch := places[start : start + _ROWS_AT_ONCE])
-            found, parts = blend_answers(model, trees, temperature)
-            for n, at in enumerate(batch):
-                own = found[trees.offsets[n] : trees.offsets[n + 1]]
-                text = table.train[at].text
-                yield ScoredTree(trees.tree(n), own, table.classes, (), text, parts[n])
-
-    in_favour = (own for own in class_phrases(scored_rows()) if own.weight > 0)
-    rows = [
-        [label, " · ".join(f"{p.phrase} ({p.rows:,})" for p in islice(own, _PHRASES_OF_A_CLASS))]
-        for label, own in groupby(in_favour, key=lambda phrase: phrase.label)
-    ]
-    caption = (
-        f"What spoke most for each class, summed over {len(places):,} training rows. "
-        "In brackets: the rows with that phrase."
-    )
-    return CardTable("Top phrases", ["class", "phrases"], rows, words=2, caption=caption)
 
 
 def _candidate_table(candidates: Sequence[Candidate], blending: FittedBlend) -> CardTable:

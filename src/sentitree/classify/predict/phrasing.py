@@ -101,4 +101,9 @@ class Phrasing:
             return ""
         kept = [at for at in range(*span) if self._content[at] or self._negates[at]]
         start = kept[0] - (self._words[kept[0]] == "n't" and kept[0] > span[0])
-        return self.written((start, kept[-1] + 1)).lower().replace("’", "'")
+        return plain_form(self.written((start, kept[-1] + 1)))
+
+
+def plain_form(text: str) -> str:
+    """In lower case, with single spaces and straight apostrophes."""
+    return " ".join(text.split()).lower().replace("’", "'")

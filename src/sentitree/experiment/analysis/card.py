@@ -8,6 +8,7 @@ import numpy as np
 
 from sentitree.classify.draw.alignment import align_words
 from sentitree.classify.draw.card import Card
+from sentitree.classify.predict.calibration import fit_temperature, with_temperature
 from sentitree.core.store.keys import key_of
 from sentitree.core.store.records import Record
 from sentitree.inputs.trees.treebank import NO_LABEL, Treebank
@@ -33,7 +34,7 @@ class CardRecord(Record):
         from sentitree.inputs.splitting import Fold
 
         split, classes = "test" if "test" in splits else "dev", run.classes
-        (train, labels, _), (dev, dev_labels, _), (texts, gold, roots) = (
+        (train, labels, _), (dev, dev_labels, dev_roots), (texts, gold, roots) = (
             _labelled(splits[name]) for name in ("train", "dev", split)
         )
         if not (train and dev and texts):
@@ -42,12 +43,15 @@ class CardRecord(Record):
         both = np.concatenate([labels, dev_labels])
         tfidf, chosen = tfidf_baseline(train + dev, both, len(classes), [fold], texts, fold.train)
         found = np.nan_to_num(run.predictions()[split][roots], nan=1 / len(classes))
+        on_dev = np.nan_to_num(run.predictions()["dev"][dev_roots], nan=1 / len(classes))
+        found = with_temperature(found, fit_temperature(on_dev, dev_labels))
         card = Card.of(f"The exported model on {split}", texts, gold, found, classes)
         notes = [
             f"The baseline was tuned on dev: {chosen}.",
-            "Calibration is the run's own, before the exported model gets any temperature.",
+            "The run and the baseline each have a temperature, fitted on dev.",
         ]
-        card = replace(with_baselines(card, gold, found, {TFIDF: tfidf}, labels), notes=notes)
+        baselines = {TFIDF: tfidf.calibrated(dev_labels)}
+        card = replace(with_baselines(card, gold, found, baselines, labels), notes=notes)
         return cls(key=cls.key_for(run.path.name), card=card)
 
     def without_rows(self) -> Self:
