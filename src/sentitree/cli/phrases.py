@@ -42,8 +42,8 @@ def phrases(
     open_table = table_format(output)
     scorer = RowScorer(model, parser, plugins or ())
     settings = file_settings(file_format, no_header, column, None, encoding)
-    batches = RowFile(file, settings, scorer.classes).batches()
+    answers = scorer.score_batches(RowFile(file, settings, scorer.classes).batches())
     columns = [("label", str), ("phrase", str), ("rows", int), ("weight", float)]
     with open_table(output, columns) as write:
-        for row in class_phrases(own for rows in batches for own in scorer.score(rows) if own):
+        for row in class_phrases(own for batch in answers for _, own in batch if own):
             write(row)

@@ -49,6 +49,8 @@ def predict(
     _refuse_clashes(file, [path for path in (output, csv, html) if path], as_json)
     _import_nltk_alone()
     from sentitree.classify.predict import outputs
+    from sentitree.classify.predict.deletion import deciding_phrases
+    from sentitree.classify.predict.prediction import TOP_COUNT
     from sentitree.classify.predict.scoring import RowScorer
     from sentitree.classify.predict.table_files import csv_table, table_format
     from sentitree.inputs.rows.reader import RowFile
@@ -69,12 +71,15 @@ def predict(
             title = f"Sentiment in {display_name(Path(file.name))}"
             writers.append(stack.enter_context(outputs.html_writer(html, title, classes)))
         if not writers:
-            default = outputs.drawing_writer if sys.stdout.isatty() else outputs.line_writer
-            writers.append(default(phrases))
-        for rows in source.batches():
-            for row, scored in zip(rows, scorer.score(rows), strict=True):
+            draws = sys.stdout.isatty()
+            writers.append(outputs.drawing_writer() if draws else outputs.line_writer(phrases))
+        for answers in scorer.score_batches(source.batches()):
+            decided: list[list[str]] = [[] for _ in answers]
+            if phrases:
+                decided = deciding_phrases([own for _, own in answers], scorer.score_in_any_script)
+            for (row, scored), own_phrases in zip(answers, decided, strict=True):
                 for write in writers:
-                    write(row, scored)
+                    write(row, scored, own_phrases[:TOP_COUNT])
             sys.stdout.flush()  # a closed pipe shows here, and typer then exits quietly
 
 

@@ -4,19 +4,22 @@ import csv
 import json
 import random
 import re
+import unicodedata
 
 import numpy as np
 import pytest
 from browser import PHONE, assert_usable, every_view, is_firefox, skip_without_touch
-from support import random_tree
+from support import REPOSITORY, random_tree
 
 from sentitree.classify.draw.html import tree_assets, tree_html
-from sentitree.classify.draw.page import PredictionsPage
+from sentitree.classify.draw.page import PredictionsPage, Reasons
 from sentitree.inputs.trees.brackets import parse_trees
+from sentitree.nets.parser.bracketing import balanced_tree
 
 SHORT = "😀 the plot wasn’t “fine” (thin)."
 SENTENCES = ["the film is superb.", "the soup of the room is very awful!", "the plot is thin."]
-HEBREW = "הסרט היה טוב!"
+HEBREW = "הסרט היה טוב!"  # which an English model gives no label
+FITTED = REPOSITORY / "tests/stored_models/version-1/fit"
 MARKUP = "<!--<script></script><img src=x onerror=alert(1)> <b>bold</b>"
 TEXTS = {"r1": SHORT, "r2": " ".join(SENTENCES * 18), "r3": HEBREW, "r4": MARKUP, "r10": ""}
 
@@ -40,7 +43,9 @@ def write_page(path, classes, texts):
             tree = random_tree(rng, len(text.split()))
             tree.words[:] = text.split()
             shares = rng.dirichlet(np.ones(len(classes)), len(tree.left)).astype(np.float32)
-            page.add(str(number), text, tree, shares)
+            against = int(np.argsort(shares[-1])[-2])
+            weights = [(word.span(), rng.normal()) for word in re.finditer(r"\S+ ?\S*", text)]
+            page.add(str(number), text, tree, shares, Reasons(weights, 0, against, []))
             roots.append(shares[-1])
         page.finish()
     return roots
@@ -69,9 +74,9 @@ def test_the_overview_counts_and_lists_what_json_gives_and_text_stays_text(visit
     assert column(page, "id") == list(TEXTS)
     assert column(page, "text")[2:] == [HEBREW, MARKUP, ""]
     labels = [answer["label"] for answer in answers]
-    assert [cell.split()[0] for cell in column(page, "label")] == [*labels[:4], "no"]
-    assert [float(cell[:-1]) for cell in column(page, "confidence")[:4]] == pytest.approx(
-        [100 * max(answer["probabilities"].values()) for answer in answers[:4]], abs=0.06
+    assert [cell.split()[0] for cell in column(page, "label")] == [own or "no" for own in labels]
+    assert [float(cell[:-1]) for cell in column(page, "confidence") if cell] == pytest.approx(
+        [100 * max(answers[at]["probabilities"].values()) for at in (0, 1, 3)], abs=0.06
     )
     counts = page.locator("#counts .number:not(.quiet)").all_text_contents()
     assert counts == [str(labels.count(label)) for label in [*"01234", None]]
@@ -115,16 +120,101 @@ def test_a_long_text_comes_by_sentences_with_trees_on_request(visit, predicted):
     page = visit(predicted[0])
     figure = open_row(page, "r2")
     assert figure.locator(".sentence p").all_text_contents() == SENTENCES * 18
-    marks = figure.locator(".coloured").evaluate_all(  # Firefox leaves attr() unresolved
+    marks = figure.locator(".for, .against").evaluate_all(  # Firefox leaves attr() unresolved
         """all => all.map((each) => getComputedStyle(each, "::after").content
-            .replace("attr(data-mark)", `"${each.dataset.mark}"`))"""
+            .replace("attr(data-weight)", `"${each.dataset.weight}"`))"""
     )
-    assert len(marks) >= 54 and {'"0"', '"4"'} <= set(marks)
+    assert marks and all(re.fullmatch(r'"[+−]\d+\.\d\d"', mark) for mark in marks)
     assert figure.locator("svg").count() == 0
     figure.get_by_role("button", name="Tree", exact=True).nth(2).click()
     assert figure.locator(".word").all_text_contents() == ["the", "plot", "is", "thin", "."]
     figure.get_by_role("button", name="Tree of the whole text").click()
     assert figure.locator(".word").count() == 5 + 18 * 19
+
+
+def as_number(shown):
+    return float(shown.replace("−", "-"))
+
+
+@pytest.mark.parametrize("kind", ["fit", "treebank"])
+def test_the_pages_phrases_weights_and_probabilities_are_those_of_json(
+    kind, visit, store, run, tmp_path
+):
+    rng = random.Random(1)
+    words = ["the", "film", "plot", "soup", "is", "wasn’t", "very", "superb", "awful", "thin"]
+    words += ["fine", "but", ",", "😀", "cafe\u0301", "<b>"]
+    texts = [" ".join(["so", *rng.choices(words, k=rng.randrange(2, 25))]) for _ in range(6)]
+    texts.append("(_ (_ (_ the) (_ (_ plot) (_ (_ is) (_ thin)))) (_ (_ but) (_ superb)))")
+    options = ["--json", "--phrases", "--html", tmp_path / "page.html"]
+    output = run(
+        "predict", FITTED if kind == "fit" else store.model, *options, stdin="\n".join(texts)
+    )
+    page = visit(tmp_path / "page.html")
+    read = "all => all.map((each) => [each.textContent, each.dataset.weight, each.className])"
+    for at, answer in enumerate(map(json.loads, output.splitlines())):
+        line = page.locator("tr.row").nth(at)
+        shares = {
+            each.split()[0]: each.split()[-1] for each in line.locator(".share").all_text_contents()
+        }
+        for name, share in answer["probabilities"].items():
+            assert float(shares.get(name, "0%")[:-1]) == pytest.approx(100 * share, abs=0.51)
+        in_the_list = line.locator(".for, .against").all_text_contents()
+
+        shown = open_row(page, at + 1).locator(".phrase").evaluate_all(read)
+        marked = [unicodedata.normalize("NFC", text) for text, _, own in shown if own != "phrase"]
+        assert marked and in_the_list == marked
+        for (text, weight, _), expected in zip(
+            sorted(shown, key=lambda each: (each[0], as_number(each[1]))),
+            sorted(answer["evidence"], key=lambda each: (each["text"], each["weight"])),
+            strict=True,
+        ):
+            assert text == expected["text"]
+            assert as_number(weight) == pytest.approx(expected["weight"], abs=0.006)
+        detail = page.locator("tr.detail").last
+        assert detail.locator("q").all_text_contents() == answer["phrases"]
+        named = detail.locator(".key bdi").all_text_contents()
+        assert [title.split()[0] for title in named] == [answer["label"], answer["against"]]
+
+
+def test_the_heaviest_phrases_on_each_side_are_marked_and_the_rest_are_not(visit, tmp_path):
+    weights = {"thin": -0.4, "plot": 0.01, "loved": 3, "film": 0.3, "fine": 1, "room": -0.02}
+    text, tree = " ".join(weights), balanced_tree(list(weights))
+    spans = [((at := text.index(word), at + len(word)), own) for word, own in weights.items()]
+    with (tmp_path / "page.html").open("w", encoding="utf-8") as stream:
+        written = PredictionsPage(stream, "Made up", ["bad", "good"])
+        shares = np.tile(np.float32([0.1, 0.9]), (len(tree.left), 1))
+        written.add("1", text, tree, shares, Reasons(spans, -0.5, 0, []))
+        written.finish()
+    page = visit(tmp_path / "page.html")
+    assert page.locator("td.text .for").all_text_contents() == ["loved", "fine"]
+    assert page.locator("td.text .against").all_text_contents() == ["thin"]
+    open_row(page, 1).get_by_text("room").first.hover()
+    assert tooltip(page) == ["room", "−0.02 for “good” against “bad”"]
+    assert "starts at −0.50" in page.locator(".key").inner_text()
+    assert "Decided by" not in page.locator("tr.detail").inner_text()
+
+
+def test_search_takes_curly_quotes_and_alternatives(visit, tmp_path):
+    texts = ["too late again", "late, too", "it didn’t load", "a “fix” or not", "so slow again"]
+    write_page(tmp_path / "page.html", "ab", texts)
+    page = visit(tmp_path / "page.html")
+    for typed, expected in {
+        "too late": "12",
+        "“too late”": "1",
+        "„too late“": "1",
+        "‘too late’": "1",
+        "didn't": "3",
+        '"fix': "4",
+        "slow OR “too late”": "15",
+        "again late|slow": "15",
+        "load | fix | slow": "345",
+        "slow OR": "5",
+        "fix or": "4",
+    }.items():
+        page.get_by_role("searchbox").fill(typed)
+        assert "".join(column(page, "id")) == expected, typed
+    page.get_by_role("searchbox").fill("slow OR “late again”")
+    assert "".join(page.locator("mark").all_text_contents()) == "late againslow"
 
 
 def test_a_run_on_comes_in_the_pieces_that_were_scored(visit, store, run, tmp_path):
@@ -141,9 +231,10 @@ def test_one_tree_over_several_sentences_is_split_at_their_stops(visit, store, r
     assert figure.locator(".sentence p").all_text_contents() == ["fine!”", "very thin."]
 
 
-def test_right_to_left_text_starts_at_the_right(visit, predicted):
-    page = visit(predicted[0])
-    for name, direction in (("r1", "ltr"), ("r3", "rtl")):
+def test_right_to_left_text_starts_at_the_right(visit, tmp_path):
+    write_page(tmp_path / "page.html", "ab", [SHORT, HEBREW])
+    page = visit(tmp_path / "page.html")
+    for name, direction in ((1, "ltr"), (2, "rtl")):
         figure = open_row(page, name)
         places = [word.bounding_box()["x"] for word in figure.locator(".word").all()]
         assert places == sorted(places, reverse=direction == "rtl")
@@ -154,8 +245,7 @@ def test_right_to_left_text_starts_at_the_right(visit, predicted):
 def test_the_page_is_usable_with_rows_open(visit, predicted, size, theme):
     page = visit(predicted[0], size, theme)
     page.get_by_role("searchbox").fill("r")
-    for name in ("r3", "r4"):
-        open_row(page, name)
+    open_row(page, "r4")
     open_row(page, "r2").get_by_role("button", name="whole text").click()
     open_row(page, "r1").get_by_role("application").press("ArrowDown")
     assert tooltip(page)
@@ -197,7 +287,7 @@ def test_the_surest_negative_rows_with_a_whole_word_are_found(visit, tmp_path):
     assert column(page, "id") == [str(at + 1) for at in found[50:100]]
     last = max(found[50:100])  # from a later block
     assert open_row(page, last + 1).locator("p").text_content() == texts[last]
-    assert (tmp_path / "page.html").stat().st_size < 800 * len(texts)
+    assert (tmp_path / "page.html").stat().st_size < 1_100 * len(texts)
 
 
 def test_search_finds_parts_of_words_and_says_what_whole_words_leave_out(visit, tmp_path):
@@ -290,6 +380,7 @@ def test_a_figure_of_the_report_is_one_tab_stop_with_arrow_keys_inside(visit, tm
         f'<meta charset="utf-8">{tree_assets()}{figure}<button>after</button>', encoding="utf-8"
     )
     page = visit(tmp_path / "page.html")
+    assert page.locator(".coloured").all_text_contents() == ["It wasn't fun"]
     seen = []
     for key in ("Tab", "ArrowDown", "ArrowDown", "ArrowRight", "ArrowRight", "ArrowUp"):
         page.keyboard.press(key)
@@ -305,7 +396,8 @@ def test_a_rare_class_is_not_shown_as_none(visit, tmp_path):
     with (tmp_path / "page.html").open("w", encoding="utf-8") as stream:
         written = PredictionsPage(stream, "Made up", ["common", "rare", "absent"])
         for number in range(300):
-            written.add(str(number), "fine", tree, np.eye(3, dtype=np.float32)[[int(number == 0)]])
+            shares = np.eye(3, dtype=np.float32)[[int(number == 0)]]
+            written.add(str(number), "fine", tree, shares, Reasons([((0, 4), 1)], 0, 2, []))
         written.finish()
     shares = visit(tmp_path / "page.html").locator("#counts .number.quiet").all_text_contents()
     assert shares == ["100%", "<1%", "0%"]

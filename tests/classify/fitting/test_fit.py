@@ -11,7 +11,9 @@ import numpy as np
 import pandas as pd
 import pytest
 from browser import DESKTOP, PHONE, assert_usable
+from scipy.special import log_softmax
 from sklearn.linear_model import LogisticRegression
+from sklearn.model_selection import cross_val_predict
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from support import REPOSITORY
@@ -19,7 +21,9 @@ from typer.testing import CliRunner
 
 import sentitree
 from sentitree.classify.fitting import candidates, pretrained, tree_nets
-from sentitree.classify.fitting.baseline import baseline_verdict, mean_vector_baseline
+from sentitree.classify.fitting.baseline import Baseline, baseline_verdict, mean_vector_baseline
+from sentitree.classify.fitting.card_phrases import recurring_phrases
+from sentitree.classify.predict.class_phrases import ClassPhrase
 from sentitree.cli import app
 from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import load_params
@@ -27,6 +31,7 @@ from sentitree.core.settings.parser import ParserSettings
 from sentitree.core.settings.sources import TREEBANK, EncoderSettings
 from sentitree.core.store.files import file_sha256
 from sentitree.inputs import splitting
+from sentitree.inputs.rows.rows import Row
 from sentitree.inputs.splitting import make_folds
 from sentitree.nets.training.stored import StoredModel
 from tools.revisions.encoder import write_tiny_encoder
@@ -125,7 +130,8 @@ def test_rows_that_share_no_letters_and_a_label_with_half_an_emoji(store, tmp_pa
     fit(table, "--fast", "--any-language", "--parser", store.model, "-o", tmp_path / "model")
     model = sentitree.load(tmp_path / "model")
     assert model.classes == ("bad", "good \ufffd")
-    assert model.predict_proba(["new words"]).sum() == pytest.approx(1)
+    chinese, english = model.predict_proba(["新的", "new words"])
+    assert chinese.sum() == pytest.approx(1) and np.isnan(english).all()
 
 
 def test_git_ignores_the_report_wherever_it_lies(fitted, tmp_path):
@@ -242,7 +248,52 @@ def test_the_baseline_on_vectors_is_scikit_learns():
     found, chosen = mean_vector_baseline(means[:240], labels[:240], 3, folds, means[240:])
     regression = LogisticRegression(C=float(re.search(r"C = ([\d.]+)", chosen)[1]))
     expected = make_pipeline(StandardScaler(), regression).fit(means[:240], labels[:240])
-    assert found == pytest.approx(expected.predict_proba(means[240:]), abs=0.01)
+    assert np.exp(found.test) == pytest.approx(expected.predict_proba(means[240:]), abs=0.01)
+    pairs = [(fold.train, fold.dev) for fold in folds]
+    held_out = cross_val_predict(
+        expected, means[:240], labels[:240], cv=pairs, method="predict_proba"
+    )
+    in_order = np.concatenate([fold.dev for fold in folds])
+    assert np.exp(found.dev) == pytest.approx(held_out[in_order], abs=0.02)
+
+
+def test_a_timid_baseline_is_calibrated_and_two_that_are_added_multiply():
+    rng = np.random.default_rng(1)
+    true = rng.dirichlet(np.ones(3), 5_000)
+    labels = (rng.random((5_000, 1)) > true.cumsum(axis=1)).sum(axis=1)
+    timid = log_softmax(np.log(true) / 2, axis=1)
+    half = Baseline(timid[:4_000], timid[4_000:])
+    assert half.calibrated(labels[:4_000]) == pytest.approx(true[4_000:], abs=0.03)
+    assert np.exp(half.plus(half).test) == pytest.approx(true[4_000:])
+
+
+def test_the_cards_baselines_are_calibrated_and_one_is_a_sum(fitted):
+    baselines = json.loads((fitted[0] / "card.json").read_text())["baselines"]
+    assert list(baselines)[2:] == ["word vectors and TF-IDF, added", "majority class"]
+    assert baselines["TF-IDF + logistic regression"]["calibration_error"] < 10
+
+
+def test_top_phrases_recur_and_are_counted_in_the_texts():
+    texts = {"A long DELAY.": "bad", "delay, delay": "bad", "no delay": "good", "delays": "bad"}
+    texts |= {"didn’t  work😡": "bad", "It didn't work 😡": "bad", "rude": "bad"}
+    rows = [Row("", text, label=label) for text, label in texts.items()]
+    found = [("rude", 1, 9), ("delay", 2, 5), ("didn't work", 2, 4), ("😡", 2, 3), ("it", 2, -1)]
+    phrases = [*(ClassPhrase("bad", *own) for own in found), ClassPhrase("good", "no", 1, 1)]
+    assert recurring_phrases(phrases, rows) == [
+        ["bad", "delay (2 of 3) · didn't work (2 of 2) · 😡 (2 of 2)"]
+    ]
+
+
+def test_the_cards_counts_are_those_of_the_training_rows(fitted, reviews):
+    splits = pd.read_csv(fitted[0] / "splits.csv")
+    rows = [reviews[line - 2] for line in splits.line[splits.split == "train"]]
+    lines = fitted[2].partition("Top phrases")[2].split("\n\n")[0].splitlines()[3:]
+    assert len(lines) == 3
+    for label, listed in (line.split(maxsplit=1) for line in lines):
+        for entry in listed.split(" · "):
+            phrase, own, every = re.fullmatch(r"(.+) \((\d+) of (\d+)\)", entry).groups()
+            labels = [name for text, name in rows if phrase in text]
+            assert (int(own), int(every)) == (labels.count(label), len(labels)) and int(own) > 1
 
 
 def test_only_the_report_shows_each_classes_phrases(fitted):

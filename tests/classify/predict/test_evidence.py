@@ -44,6 +44,7 @@ def test_the_phrases_tile_the_text_and_add_up_to_the_log_odds(kind, store):
         evidence, (second, first) = found.evidence(), np.log(np.sort(shares)[-2:])
         weights = [each["weight"] for each in evidence]
         assert sum(weights) + found.bias() == pytest.approx(first - second, abs=1e-3)
+        assert found.against() == model.classes[np.argsort(shares)[-2]]
         assert weights == sorted(weights, reverse=True)
         assert {each["label"] for each in evidence} == {found.label}
         in_order = sorted(evidence, key=lambda each: each["start"])
@@ -56,7 +57,7 @@ def test_the_phrases_tile_the_text_and_add_up_to_the_log_odds(kind, store):
 def test_a_word_keeps_its_negation_and_stop_words_never_stand_alone(seed):
     text = "Well, I was not at all impressed, and the crew didn't help. It is what it is!"
     row = scored(text, seed, impressed=2, help=1, it=0.5, crew=-1)
-    shown = row.phrases(10)
+    shown = list(map(row.phrasing.written, row.phrases_for_label))
     assert "not at all impressed" in shown[0] and any("n't help" in each for each in shown)
     content = ("Well", "impressed", "crew", "help")
     assert all(any(word in each for word in content) for each in shown)
@@ -66,13 +67,13 @@ def test_a_phrase_against_the_label_is_evidence_but_did_not_decide():
     row = scored("superb soup but rude staff", superb=3, rude=-1)
     found = [(row.phrasing.core(span), weight) for span, weight in row.evidence]
     assert (found[0], found[-1]) == (("superb", 3), ("rude", -1))
-    assert row.phrases(3) == ["superb"]
+    assert list(map(row.phrasing.written, row.phrases_for_label)) == ["superb"]
 
 
 def test_a_row_in_brackets_has_no_places_and_an_empty_one_no_evidence():
     tree, empty = sentitree.load(FITTED).predict(["(_ (_ fine) (_ film))", ""])
     assert {(each["start"], each["end"]) for each in tree.evidence()} == {(None, None)}
-    assert (empty.evidence(), empty.bias()) == ([], 0)
+    assert (empty.evidence(), empty.bias(), empty.against()) == ([], 0, None)
 
 
 def test_spellings_of_a_phrase_count_as_one_and_a_row_counts_once():

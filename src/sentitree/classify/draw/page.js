@@ -1,10 +1,14 @@
 // The page of predictions: counts, and a table that holds one page of rows at a time.
 document.addEventListener("DOMContentLoaded", () => {
   const { add, addChip, direction, drawFigure, hideTip, percent, shortened } = sentitree;
+  const { addPhrase, addReasons, addWeighedText, piecesOf } = sentitree;
   const ROWS_ON_A_PAGE = 50;
   const CHARACTERS_SHOWN = 240;
   const CLASSES_ALWAYS_LISTED = 12;
   const UNSPACED = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}\p{sc=Lao}\p{sc=Khmer}]/u;
+  const QUOTE = /["“”„«»]/g;
+  const APOSTROPHE = /['‘’]/g;
+  const FAINTEST_SHARE = 0.005;
   const LETTER = "[\\p{L}\\p{N}\\p{M}]";
   const $ = (selector) => document.querySelector(selector);
   const number = (count) => count.toLocaleString("en");
@@ -14,9 +18,11 @@ document.addEventListener("DOMContentLoaded", () => {
   const styles = JSON.parse($("main").dataset.classes);
   const NO_LABEL = styles.length;
   const rows = [...document.querySelectorAll("script.rows")].flatMap((block) =>
-    JSON.parse(block.textContent).map(([id, text, label = NO_LABEL, confidence = -1, ofSide], at) => (
-      { id, text, label, confidence, ofSide, block, at })));
-  rows.forEach((row, index) => (row.index = index));
+    JSON.parse(block.textContent).map((row, at) => Object.assign(row, { block, at })));
+  rows.forEach((row, index) => {
+    row.index = index;
+    [row.label, row.confidence] = row.shares?.[0] ?? [NO_LABEL, -1];
+  });
 
   async function treeOf({ block, at }) {
     const bytes = Uint8Array.from(atob(block.nextElementSibling.textContent), (c) => c.charCodeAt(0));
@@ -42,15 +48,28 @@ document.addEventListener("DOMContentLoaded", () => {
   let listed = rows; // the search and the choice, in order
   const confidenceOf = (row) => (view.choice.isSide ? row.ofSide : row.confidence);
 
+  // A row needs every term. Quotes hold several words together, and OR or | joins alternatives.
   function searchTerms(wholeWords) {
-    const needsEdge = (end) => wholeWords && new RegExp(LETTER, "u").test(end) && !UNSPACED.test(end);
-    return ($("#search").value.normalize().match(/"[^"]+"|\S+/g) ?? []).map((typed) => {
-      const term = typed.replace(/^"(.+)"$/, "$1");
-      const characters = Array.from(term);
-      const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&").replace(/['’]/g, "['’]").replace(/\s+/g, "\\s+");
-      const before = needsEdge(characters[0]) ? `(?<!${LETTER})` : "";
-      return new RegExp(before + literal + (needsEdge(characters.at(-1)) ? `(?!${LETTER})` : ""), "iu");
+    const typed = $("#search").value.normalize().replace(QUOTE, '"');
+    const parts = typed.match(/"[^"]+"|(?<![^\s|])‘[^‘]+?’(?![^\s|])|\||[^\s|]+/g) ?? [];
+    const joins = (part) => part === "OR" || part === "|";
+    const groups = [];
+    parts.forEach((part, at) => {
+      if (joins(part) && parts.length > 1) return;
+      if (!groups.length || !joins(parts[at - 1])) groups.push([]);
+      groups.at(-1).push(patternOf(part.replace(/^"(.+)"$|^‘(.+)’$/, "$1$2"), wholeWords));
     });
+    return groups.map((patterns) => new RegExp(patterns.join("|"), "iu"));
+  }
+
+  // Straight and curly quotes find each other.
+  function patternOf(term, wholeWords) {
+    const needsEdge = (end) => wholeWords && new RegExp(LETTER, "u").test(end) && !UNSPACED.test(end);
+    const characters = Array.from(term);
+    const literal = term.replace(/[\\^$.*+?()[\]{}|]/g, "\\$&")
+      .replace(APOSTROPHE, APOSTROPHE.source).replace(QUOTE, QUOTE.source).replace(/\s+/g, "\\s+");
+    const before = needsEdge(characters[0]) ? `(?<!${LETTER})` : "";
+    return before + literal + (needsEdge(characters.at(-1)) ? `(?!${LETTER})` : "");
   }
 
   function rowsWith(all) {
@@ -128,7 +147,7 @@ document.addEventListener("DOMContentLoaded", () => {
     }
     const inside = $("#whole").checked ? rowsWith(searchTerms(false)).length : 0;
     if (inside > matching.length) words.push(`Without “Whole words”, the search finds ${rowCount(inside)}.`);
-    if (listed.length) words.push("Open a row to see its phrases.");
+    if (listed.length) words.push("Solid marks speak for a row’s label, and dashed ones against it. Open a row for their weights.");
     return words.join(" ");
   }
 
@@ -162,27 +181,62 @@ document.addEventListener("DOMContentLoaded", () => {
   }
 
   // The start of a long text, or the part around what was searched for, which is marked.
-  function addExcerpt(cell, whole) {
-    if (!terms.length) return cell.append(shortened(whole, CHARACTERS_SHOWN));
-    const any = new RegExp(`(${terms.map((term) => term.source).join("|")})`, "iu");
-    const text = whole.normalize();
-    const found = text.search(any);
-    const isLate = text.length > CHARACTERS_SHOWN && found > CHARACTERS_SHOWN / 2;
-    const from = isLate ? `…${text.slice(found - 60).replace(/^\S{0,20}\s|^[\udc00-\udfff]/, "")}` : text;
-    shortened(from, CHARACTERS_SHOWN).split(any)
-      .forEach((part, at) => (at % 2 ? add(cell, "mark", {}, part) : cell.append(part)));
+  function addExcerpt(cell, pieces, row) {
+    const texts = pieces.map((piece) => piece.text.normalize());
+    const whole = texts.join("");
+    const any = new RegExp(terms.map((term) => term.source).join("|"), "giu");
+    const found = terms.length ? [...whole.matchAll(any)].map((each) => [each.index, each.index + each[0].length]) : [];
+    let from = 0;
+    if (whole.length > CHARACTERS_SHOWN && found[0]?.[0] > CHARACTERS_SHOWN / 2) {
+      from = found[0][0] - 60;
+      from += whole.slice(from).match(/^\S{0,20}\s|^[\udc00-\udfff]|/)[0].length;
+      cell.append("…");
+    }
+    let to = from + CHARACTERS_SHOWN;
+    if (/[\udc00-\udfff]/.test(whole.charAt(to))) to--;
+    let position = 0;
+    pieces.forEach((piece, at) => {
+      let done = Math.max(position, from);
+      const end = Math.min((position += texts[at].length), to);
+      if (done >= end) return;
+      const phrase = addPhrase(cell, piece, row, styles);
+      for (const [first, last] of found) {
+        if (last <= done || first >= end) continue;
+        phrase.append(whole.slice(done, Math.max(done, first)));
+        add(phrase, "mark", {}, whole.slice(Math.max(done, first), Math.min(last, end)));
+        done = Math.min(last, end);
+      }
+      phrase.append(whole.slice(done, end));
+    });
+    if (to < whole.length) cell.append("…");
+  }
+
+  // A bar of the likeliest classes in their own order, and their figures from the largest down.
+  function addShares(cell, row) {
+    const bar = add(cell, "div", { class: "stack" });
+    for (const [at, share] of [...row.shares].sort((a, b) => a[0] - b[0])) {
+      add(bar, "span", { style: `width:${100 * share}%;background:${styles[at].colour}` });
+    }
+    for (const [at, share] of row.shares.filter(([, own], rank) => rank < 2 || own >= FAINTEST_SHARE)) {
+      const entry = add(cell, "span", { class: "share" });
+      add(entry, "bdi", {}, shortened(styles[at].title, 40));
+      entry.append(`\u00a0${Math.round(100 * share)}%`);
+      cell.append(" ");
+    }
   }
 
   function addRow(row) {
     const line = add($("tbody"), "tr", { class: "row" });
-    const [id, text, label, confidence] = ["id", "text", "label", "confidence"]
+    const [id, text, label, confidence, shares] = ["id", "text", "label", "confidence", "shares"]
       .map((name) => add(line, "td", { class: name }));
     text.dir = direction(row.text);
-    addExcerpt(text, row.text);
+    const pieces = row.weights ? piecesOf(row) : [{ text: row.text }];
+    addExcerpt(text, row.spelled ? [{ text: row.text }] : pieces, row);
     addLabel(label, styles[row.label]);
     const name = shortened(row.id, 60);
     if (row.label === NO_LABEL) return add(id, "bdi", {}, name);
     confidence.textContent = percent(confidenceOf(row));
+    addShares(shares, row);
     const button = add(id, "button", { "aria-expanded": false, "aria-label": `Phrases of ${name}` });
     add(button, "bdi", {}, name);
     line.onclick = (event) => {
@@ -200,9 +254,12 @@ document.addEventListener("DOMContentLoaded", () => {
       if (!isOpen) return line.nextElementSibling.remove();
       const detail = add($("tbody"), "tr", { class: "detail" });
       line.after(detail);
-      const cell = add(detail, "td", { colspan: 4 });
-      add(cell, "div", { class: "quiet" }, "Tap or point at a phrase or a dot to see its probabilities.");
-      drawFigure(add(cell, "figure", { class: "sentitree" }), await treeOf(row), row.text, styles);
+      const cell = add(detail, "td", { colspan: 5 });
+      const data = await treeOf(row);
+      addReasons(cell, row, data, styles);
+      const addText = (parent, sentence) => addWeighedText(parent, sentence, pieces, row, styles);
+      drawFigure(add(cell, "figure", { class: "sentitree" }), data, row.spelled ?? row.text, styles, addText);
+      add(cell, "div", { class: "quiet" }, "Tap or point at a phrase for its weight, or at a dot for its probabilities.");
     }
   }
 
@@ -232,7 +289,7 @@ document.addEventListener("DOMContentLoaded", () => {
     addChoice($("#groups"), choice).append(`${choice.name} `);
     choice.count = add(choice.button, "span", { class: "quiet" });
   }
-  for (const heading of document.querySelectorAll("th")) {
+  for (const heading of document.querySelectorAll("th[data-key]")) {
     heading.onclick = () => {
       const { key } = heading.dataset;
       view.descending = view.sortKey === key ? !view.descending : key === "confidence";

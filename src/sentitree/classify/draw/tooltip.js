@@ -1,4 +1,4 @@
-// What the scripts of a page share, and its one tooltip: a phrase with its probabilities.
+// What the scripts of a page share, and its one tooltip: a phrase with its probabilities or weight.
 const sentitree = {};
 (() => {
   const MOST_CHARACTERS = 300;
@@ -37,15 +37,16 @@ const sentitree = {};
   }
 
   // Beside `anchor`, until the pointer or the focus leaves it. `marked` light up meanwhile.
-  function showTip(anchor, tree, node, marked = [], byKeyboard = false) {
+  function showTip(anchor, { phrase, shares = [], remark }, marked = [], byKeyboard = false) {
     hideTip();
     shown = { anchor, marked: [anchor, ...marked], byKeyboard };
     shown.marked.forEach((element) => element.classList.add("pointed"));
     tip = add(document.body, "div", { class: "sentitree-tip", role: "tooltip" });
     if (byFinger && !byKeyboard) tip.style.pointerEvents = "auto"; // or a tap on it hits what it covers
     tip.onclick = hideTip;
-    add(tip, "div", { class: "phrase", dir: direction(tree.phrase(node)) }, shortened(tree.phrase(node)));
-    for (const [style, share] of tree.shares(node)) {
+    add(tip, "div", { class: "phrase", dir: direction(phrase) }, shortened(phrase));
+    if (remark) add(tip, "div", {}, remark);
+    for (const [style, share] of shares) {
       const row = add(tip, "div", { class: "class" });
       add(row, "bdi", {}, shortened(style.title, 40));
       add(row, "div", { class: "bar", style: `width:${100 * share}%;background:${style.colour}` });

@@ -90,6 +90,7 @@
   }
 
   const colours = (style) => `--colour:${style.colour};--on-colour:${style.ink}`;
+  const tipOf = (tree, node) => ({ phrase: tree.phrase(node), shares: tree.shares(node) });
 
   function addChip(parent, style) {
     const chip = add(parent, "span", { class: "sentitree-chip", style: colours(style) });
@@ -97,8 +98,7 @@
     add(chip, "bdi", {}, shortened(style.title, 60));
   }
 
-  function addColouredText(parent, tree, sentence) {
-    const line = add(parent, "p", { dir: direction(tree.phrase(sentence)) });
+  function addColouredText(line, sentence, tree) {
     let done = sentence.start;
     for (const node of phrasesToColour(tree, sentence)) {
       line.append(tree.slice(done, node.start));
@@ -109,7 +109,7 @@
         phrase.setAttribute("style", colours(node.style));
         phrase.dataset.mark = node.style.mark;
       }
-      phrase.onpointerover = () => showTip(phrase, tree, node);
+      phrase.onpointerover = () => showTip(phrase, tipOf(tree, node));
       done = node.end;
     }
   }
@@ -190,7 +190,7 @@
 
     function point(node, byKeyboard) {
       const own = words.slice(node.first - top.first, node.last - top.first + 1);
-      showTip(places.get(node).dot, tree, node, own, byKeyboard);
+      showTip(places.get(node).dot, tipOf(tree, node), own, byKeyboard);
     }
 
     // The tree is one tab stop. Down goes to a node's first child, sideways to the next phrase.
@@ -237,8 +237,8 @@
     };
   }
 
-  // Fills a `.sentitree` figure that is already in the page.
-  function drawFigure(figure, data, text, styles) {
+  // Fills a `.sentitree` figure that is already in the page. `addText` writes a sentence.
+  function drawFigure(figure, data, text, styles, addText = addColouredText) {
     const tree = readTree(data, text, styles);
     const scored = new Set(data.sentences); // where the model read them one by one
     const sentences = cut(tree.root, (node) => (scored.size ? !scored.has(node.index) : joinsSentences(tree, node)));
@@ -249,7 +249,7 @@
       const verdict = add(line, "div");
       addChip(verdict, sentence.style);
       verdict.append(` ${percent(sentence.share)}`);
-      addColouredText(line, tree, sentence);
+      addText(add(line, "p", { dir: direction(tree.phrase(sentence)) }), sentence, tree);
       if (isShort) addDrawing(line, tree, sentence);
       else addTreeButton(line, "Tree", tree, sentence);
     }
@@ -268,5 +268,5 @@
       drawFigure(figure, JSON.parse(figure.dataset.tree), "", JSON.parse(figure.dataset.classes));
     }
   });
-  Object.assign(sentitree, { addChip, drawFigure });
+  Object.assign(sentitree, { addChip, colours, drawFigure });
 })();

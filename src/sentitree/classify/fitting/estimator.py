@@ -36,7 +36,8 @@ class Classifier(ClassifierMixin, BaseEstimator):
     """A calibrated text classifier. The parameters are the options of `sentitree fit`.
 
     It learns from every row that it is given, so scoring it is left to the caller. A row without
-    text or label is left out of training, and a missing text is answered with the classes' shares.
+    text or label is left out of training. A text that is missing, or in a script that it was not
+    trained on, is answered with the classes' shares.
     """
 
     __module__ = "sentitree"  # a pickle names the public class, wherever this file moves
@@ -111,7 +112,10 @@ class Classifier(ClassifierMixin, BaseEstimator):
     def explain(self, X: Any) -> list[Prediction]:
         """Each text's tree, and the phrases that decided."""
         check_is_fitted(self)
-        return self._model.predictor.predict(_texts(X))
+        predictions = self._model.predictor.predict(_texts(X))
+        for prediction in predictions:
+            prediction.phrases()  # found now, as the model's folder goes with this classifier
+        return predictions
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write a model folder, which `sentitree.load` and the commands open."""

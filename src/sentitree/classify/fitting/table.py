@@ -17,7 +17,7 @@ from sentitree.inputs.splitting import (
     hold_out,
     make_folds,
 )
-from sentitree.inputs.text.tokenizer import normalise
+from sentitree.nets.parser.texts import has_words
 from sentitree.nets.training.class_scores import Integers
 
 _SPARE_FOLDS = 3
@@ -96,10 +96,9 @@ def _usable(rows: Sequence[Row], source: str) -> list[Row]:
     note_skipped(
         source, [row.line for row in map(_with_root_label, rows) if not row.label], "a label"
     )
-    has_words = [bool(row.tree or normalise(row.text)) for row in labelled]
-    pairs = list(zip(labelled, has_words, strict=True))
+    pairs = [(row, has_words(row)) for row in labelled]
     note_skipped(source, [row.line for row, kept in pairs if not kept], "text")
-    if not any(has_words):
+    if not any(kept for _, kept in pairs):
         raise InputError(f"{source} has no row with both a text and a label")
     return [row for row, kept in pairs if kept]
 

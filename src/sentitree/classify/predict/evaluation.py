@@ -13,6 +13,7 @@ from sentitree.core.progress import note_skipped, track
 from sentitree.inputs.rows.rows import Row, batched
 from sentitree.inputs.trees.treebank import NO_LABEL, Floats, Treebank
 from sentitree.inputs.trees.variations import TWO_CLASSES
+from sentitree.nets.parser.texts import has_words
 from sentitree.nets.training.metrics import Scores, score
 
 _NEUTRAL = 2
@@ -53,18 +54,25 @@ def _by_side(probabilities: Floats, sides: Sequence[str | None]) -> Floats:
 def _score_labelled(
     scorer: RowScorer, rows: Sequence[Row], source: str, classes: Sequence[str]
 ) -> tuple[list[str], Treebank, Floats]:
-    """The rows that have words: their texts, labelled trees, and uncalibrated probabilities."""
+    """The rows that get a label: their texts, labelled trees, and uncalibrated probabilities."""
     texts, trees, parts, empty = [], [], [], []
-    for batch in track(list(batched(rows)), f"scoring {source}"):
-        for row, scored in zip(batch, scorer.score(batch, calibrated=False), strict=True):
+    batches = track(list(batched(rows)), f"scoring {source}")
+    for answers in scorer.score_batches(batches, calibrated=False):
+        for row, scored in answers:
             if scored is None:
-                empty.append(row.line)
+                if not has_words(row):
+                    empty.append(row.line)
                 continue
             labels = [*scored.tree.labels[:-1], row.label]
             texts.append(row.text)
             trees.append(replace(scored.tree, labels=labels) if row.label else row.tree)
             parts.append(scored.probabilities)
-    if not trees:
+    if len(empty) == len(rows):
         raise InputError(f"{rows[0].place}: the file holds no text")
+    if not trees:
+        raise InputError(
+            f"{source}: all of the text is in a script that the model was not trained on; "
+            "`sentitree fit --any-language` trains one on it"
+        )
     note_skipped(source, empty, "text")
     return texts, Treebank.of(filter(None, trees), classes), np.concatenate(parts)

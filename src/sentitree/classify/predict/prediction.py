@@ -1,9 +1,11 @@
 """What a model says of one text."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import ClassVar, TypedDict
 
 from sentitree.classify.draw.alignment import align_words
+from sentitree.classify.predict.deletion import Score, deciding_phrases
 from sentitree.classify.predict.scored_tree import ScoredTree
 from sentitree.inputs.trees.brackets import format_tree
 
@@ -11,7 +13,7 @@ TOP_COUNT = 3  # phrases or sentences, unless more are asked for
 
 
 class Evidence(TypedDict):
-    """A phrase, and its signed part in the logit of `label` minus that of the next class."""
+    """A phrase, and its signed part in the logit of `label` minus that of `against()`."""
 
     text: str
     start: int | None  # characters of the row; None where that is a tree in brackets
@@ -22,7 +24,10 @@ class Evidence(TypedDict):
 
 @dataclass(frozen=True)
 class Prediction:
-    """What a model says of one text. Without words, there is no label, probability or tree."""
+    """What a model says of one text.
+
+    A text without words, or in a script that the model does not know, has no label or tree.
+    """
 
     text: str
     label: str | None  # the likeliest class
@@ -30,10 +35,18 @@ class Prediction:
     tree: str | None  # in brackets, with the likeliest class of every phrase
 
     _scored: ClassVar[ScoredTree | None] = None  # no field, as the fields are the JSON's keys
+    _score: ClassVar[Score | None] = None
 
     def phrases(self, count: int = TOP_COUNT) -> list[str]:
-        """The short phrases that speak most for the label, the strongest first."""
-        return self._scored.phrases(count) if self._scored else []
+        """The short phrases whose deletion costs the label most, the strongest first.
+
+        The first call runs the model on up to five shortened texts.
+        """
+        return self._phrases[: max(count, 0)]
+
+    @cached_property
+    def _phrases(self) -> list[str]:
+        return deciding_phrases([self._scored], self._score)[0] if self._score else []
 
     def sentences(self, count: int = TOP_COUNT) -> list[str]:
         """The sentences that speak most for the label, the strongest first."""
@@ -42,7 +55,7 @@ class Prediction:
     def evidence(self) -> list[Evidence]:
         """The whole text in phrases, from the strongest for the label to the strongest against.
 
-        Their weights and `bias()` add up to the log-odds of the label against the next class.
+        Their weights and `bias()` add up to the log-odds of the label over `against()`.
         """
         if (scored := self._scored) is None:
             return []
@@ -61,6 +74,10 @@ class Prediction:
             )
         return found
 
+    def against(self) -> str | None:
+        """The class that the weights are measured against: the next likeliest."""
+        return self._scored.classes[self._scored.runner_up] if self._scored else None
+
     def bias(self) -> float:
         """The part of those log-odds that the model gives before it reads a word."""
         return round(self._scored.bias, 6) if self._scored else 0.0
@@ -74,7 +91,8 @@ class Prediction:
         return str(prediction_html(scored.text, *parts, self.phrases()))
 
 
-def prediction_of(text: str, scored: ScoredTree | None) -> Prediction:
+def prediction_of(text: str, scored: ScoredTree | None, score: Score | None = None) -> Prediction:
+    """Its `phrases` need `score`, the model that gave `scored`."""
     if scored is None:
         return Prediction(text, None, {}, None)
     labels = [scored.classes[index] for index in scored.probabilities.argmax(axis=1).tolist()]
@@ -83,4 +101,5 @@ def prediction_of(text: str, scored: ScoredTree | None) -> Prediction:
     shares = dict(zip(scored.classes, root, strict=True))
     prediction = Prediction(text, labels[-1], shares, tree)
     object.__setattr__(prediction, "_scored", scored)
+    object.__setattr__(prediction, "_score", score)
     return prediction

@@ -58,10 +58,11 @@ class Predictor:
 
     def predict(self, texts: Iterable[str | Tree]) -> list[Prediction]:
         """One prediction for each text, in order. A text is raw, in brackets or a read tree."""
-        return [prediction_of(row.text, scored) for row, scored in self._score(texts)]
+        score = _Rescorer(self)
+        return [prediction_of(row.text, scored, score) for row, scored in self._score(texts)]
 
     def predict_proba(self, texts: Iterable[str | Tree]) -> NDArray[np.float64]:
-        """(texts, classes), in the order of `classes`. A text without words gets NaN."""
+        """(texts, classes), in the order of `classes`. A text without a label gets NaN."""
         nothing = [np.nan] * len(self.classes)
         roots = [
             nothing if scored is None else scored.probabilities[-1].tolist()
@@ -100,8 +101,26 @@ class Predictor:
         return TreeModule(collate, self._scorer.temperature), collate
 
     def _score(self, texts: Iterable[str | Tree]) -> Iterator[tuple[Row, ScoredTree | None]]:
-        for rows in batched(rows_of(texts, self.classes)):
-            yield from zip(rows, self._scorer.score(rows), strict=True)
+        for answers in self._scorer.score_batches(batched(rows_of(texts, self.classes))):
+            yield from answers
+
+
+class _Rescorer:
+    """A `Prediction`'s way back to its model. Unpickled, it opens the folder only when called."""
+
+    def __init__(self, predictor: Predictor) -> None:
+        self._predictor: Predictor | None = predictor
+        self._state = predictor.__getstate__()
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {"_predictor": None, "_state": self._state}
+
+    def __call__(self, rows: Sequence[Row]) -> list[ScoredTree | None]:
+        if self._predictor is None:
+            reopened = Predictor.__new__(Predictor)
+            reopened.__setstate__(self._state)
+            self._predictor = reopened
+        return self._predictor._scorer.score_in_any_script(rows)
 
 
 @dataclass(frozen=True)

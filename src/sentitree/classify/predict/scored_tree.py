@@ -41,21 +41,31 @@ class ScoredTree:
         return int(self.probabilities[-1].argmax())
 
     @cached_property
+    def runner_up(self) -> int:
+        """The next likeliest class, against which the label's lead is measured."""
+        scores = self.probabilities[-1].astype(np.float64)
+        if self.parts:  # probabilities far behind the label's all round to 0
+            scores = self.parts.nodes.sum(axis=0) + self.parts.bias
+        scores[self.label] = -np.inf
+        return int(scores.argmax())
+
+    @cached_property
     def phrasing(self) -> Phrasing:
         return Phrasing(self.tree, self._spans, align_words(self.tree.words, self.text))
 
-    def phrases(self, count: int) -> list[str]:
-        """Short phrases for the label that do not overlap, the strongest first."""
-        phrasing = self.phrasing
+    @cached_property
+    def phrases_for_label(self) -> list[Span]:
+        """Short phrases that do not overlap, the heaviest first.
+
+        Only a sum has weights of its own. In another model, a phrase weighs by its own answer.
+        """
         if self.parts:
-            spans = [span for span, weight in self.evidence if weight > 0]
-        else:
-            spans = _without_overlaps(
-                span
-                for span in map(self._spans.__getitem__, self._strongest(self._short_nodes))
-                if phrasing.content_words(span) and not phrasing.lacks_its_negation(span)
-            )
-        return list(map(phrasing.written, spans[: max(count, 0)]))
+            return [span for span, weight in self.evidence if weight > 0]
+        return _without_overlaps(
+            span
+            for span in map(self._spans.__getitem__, self._strongest(self._short_nodes))
+            if self.phrasing.content_words(span) and not self.phrasing.lacks_its_negation(span)
+        )
 
     def sentences(self, count: int) -> list[str]:
         roots = self._strongest(self.sentence_roots)[: max(count, 0)]
@@ -80,11 +90,7 @@ class ScoredTree:
         return float(self._lead(self.parts.bias)) if self.parts else 0.0
 
     def _lead(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The label's logit minus that of the next likeliest class."""
-        shares = np.where(np.arange(len(self.classes)) == self.label, -1, self.probabilities[-1])
-        if self.parts:  # probabilities far behind the label's all round to 0
-            shares = np.where(shares < 0, -np.inf, self.parts.nodes.sum(axis=0) + self.parts.bias)
-        return logits[..., self.label] - logits[..., shares.argmax()]
+        return logits[..., self.label] - logits[..., self.runner_up]
 
     def _word_leads(self) -> NDArray[np.float64]:
         """(words,). Each node's own part is shared equally among its words."""

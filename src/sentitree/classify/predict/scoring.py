@@ -1,7 +1,7 @@
 """A stored model, run on rows of text."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -10,11 +10,14 @@ import numpy as np
 from sentitree.classify.predict.calibration import stored_temperature, with_temperature
 from sentitree.classify.predict.documents import Document, read_documents
 from sentitree.classify.predict.gold_trees import with_only_classes
-from sentitree.classify.predict.old_folders import learned_from_whole_rows
+from sentitree.classify.predict.old_folders import guess_scripts, learned_from_whole_rows
 from sentitree.classify.predict.scored_tree import LogitParts, ScoredTree
 from sentitree.core.errors import InputError
+from sentitree.core.progress import note
 from sentitree.core.settings.fitting import BLEND, BlendSettings
+from sentitree.core.wording import counted
 from sentitree.inputs.rows.rows import Row
+from sentitree.inputs.text.scripts import is_mostly_outside
 from sentitree.inputs.trees.treebank import Floats, Treebank
 from sentitree.nets.models.blend import Blend
 from sentitree.nets.models.tree_net import TreeNet
@@ -39,15 +42,45 @@ class RowScorer:
         self._cuts_run_ons = (
             isinstance(stored.settings, BlendSettings) or not self._reads_whole_rows
         )
+        self._scripts = stored.scripts or guess_scripts(stored, self._model, self._reads_whole_rows)
         self._lock = threading.Lock()  # the model and the parser each work in one block of memory
 
-    def score(self, rows: Sequence[Row], calibrated: bool = True) -> list[ScoredTree | None]:
+    def score_batches(
+        self, batches: Iterable[Sequence[Row]], calibrated: bool = True
+    ) -> Iterator[list[tuple[Row, ScoredTree | None]]]:
+        """Each row with its answer, which is None without words or in another script.
+
+        After the last batch, a note counts the rows in another script.
+        """
+        places: list[str] = []
+        for rows in batches:
+            documents = self._parse(rows)
+            for at in [at for at, own in documents.items() if self._is_in_another_script(own)]:
+                places.append(rows[at].place)
+                del documents[at]
+            yield list(zip(rows, self._score(rows, documents, calibrated), strict=True))
+        if places:
+            note(
+                f"note: no label for {counted(len(places), 'row')} mostly in a script that the "
+                f"model was not trained on (it knows {', '.join(self._scripts)}), "
+                f"first at {places[0]}"
+            )
+
+    def score_in_any_script(self, rows: Sequence[Row]) -> list[ScoredTree | None]:
         """One entry for each row: None where it has no words."""
+        return self._score(rows, self._parse(rows), calibrated=True)
+
+    def _is_in_another_script(self, document: Document) -> bool:
+        return bool(self._scripts) and is_mostly_outside(document.tree.words, self._scripts)
+
+    def _score(
+        self, rows: Sequence[Row], documents: dict[int, Document], calibrated: bool
+    ) -> list[ScoredTree | None]:
         scored: list[ScoredTree | None] = [None] * len(rows)
+        if not documents:
+            return scored
+        bank, owners = self._trees_of(documents)
         with self._lock:
-            documents, bank, owners = self._read(rows)
-            if not documents:
-                return scored
             temperature = self.temperature if calibrated else 1
             if isinstance(self._model, Blend):
                 found, parts = blend_answers(self._model, bank, temperature)
@@ -67,8 +100,9 @@ class RowScorer:
     def states(self, rows: Sequence[Row]) -> list[list[Floats]]:
         """For each row, each layer's (nodes, width). A row without words has no layers."""
         states: list[list[Floats]] = [[] for _ in rows]
+        documents = self._parse(rows)
+        bank, owners = self._trees_of(documents)
         with self._lock:
-            documents, bank, owners = self._read(rows)
             layers = self._model.states(bank) if documents else []
         for layer in layers:
             parts = _by_row(layer, bank, owners)
@@ -92,8 +126,9 @@ class RowScorer:
 
         if not rows:
             raise InputError("a batch needs at least one tree")
+        documents = self._parse(rows)
+        _, owners = self._trees_of(documents)
         with self._lock:
-            documents, _, owners = self._read(rows)
             counts = np.bincount(np.array(owners, int), minlength=len(rows))
             for row, count in zip(rows, counts.tolist(), strict=True):
                 if not count:
@@ -107,21 +142,25 @@ class RowScorer:
             trees, label_error = with_only_classes(given, self.classes)
             return TreeBatch.of(self.tree_net(), Treebank.of(trees, self.classes), label_error)
 
-    def _read(self, rows: Sequence[Row]) -> tuple[dict[int, Document], Treebank, list[int]]:
-        """The rows that have words, the trees that the model reads, and the row of each tree."""
-        if self._cuts_run_ons:
-            read = read_documents(rows, lambda: self._reader.parser)
-        else:
-            trees = parse_rows(rows, lambda: self._reader.parser)
-            read = [Document.of([tree]) if tree else None for tree in trees]
-        documents = {at: document for at, document in enumerate(read) if document}
+    def _parse(self, rows: Sequence[Row]) -> dict[int, Document]:
+        """The rows that have words, by their place in `rows`."""
+        with self._lock:
+            if self._cuts_run_ons:
+                read = read_documents(rows, lambda: self._reader.parser)
+            else:
+                trees = parse_rows(rows, lambda: self._reader.parser)
+                read = [Document.of([tree]) if tree else None for tree in trees]
+        return {at: document for at, document in enumerate(read) if document}
+
+    def _trees_of(self, documents: dict[int, Document]) -> tuple[Treebank, list[int]]:
+        """The trees that the model reads, and the row of each."""
         owned = [
             (at, tree)
             for at, document in documents.items()
             for tree in ([document.tree] if self._reads_whole_rows else document.sentences)
         ]
         bank = Treebank.of((tree for _, tree in owned), self.classes)
-        return documents, bank, [at for at, _ in owned]
+        return bank, [at for at, _ in owned]
 
 
 def blend_answers(

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from sentitree.core.errors import InputError
 from sentitree.inputs.rows.rows import Row, with_written_trees
-from sentitree.inputs.text.tokenizer import tokenize
+from sentitree.inputs.text.tokenizer import normalise, tokenize
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES, Tree
 from sentitree.nets.parser.folder import find_parser, open_parser_folder
 from sentitree.nets.parser.parsing import Parser
@@ -58,6 +58,10 @@ def parse_rows(rows: Sequence[Row], parser: Callable[[], Parser]) -> list[Tree |
         for index, tree in zip(passages, parsed, strict=True):
             trees[index] = tree
     return trees
+
+
+def has_words(row: Row) -> bool:
+    return bool(row.tree or normalise(row.text))
 
 
 def sentences_of(row: Row) -> list[list[str]]:
