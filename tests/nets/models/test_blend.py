@@ -124,3 +124,20 @@ def test_a_costly_candidate_stays_only_if_it_knows_something_new(tmp_path):
     assert worth_keeping(training, [noise, first], [free]) == [1]
     assert len(worth_keeping(training, [first, first], [])) == 1
     assert worth_keeping(training, [noise], [free]) == [0]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_on_few_rows_no_encoder_is_dropped_and_a_loud_one_gets_no_more_say(seed, tmp_path):
+    bank, every, rng = root_labelled(seed, 48), np.arange(48), np.random.default_rng(seed)
+    training = TrainingSet(bank, [Fold(every, every)], tmp_path)
+    prior = training.log_prior
+
+    def candidate(signal, loudness):
+        logits = signal * np.eye(3)[training.labels] + rng.normal(size=(48, 3))
+        return Candidate("made up", [prior + loudness * logits], {}, [], np.zeros(3))
+
+    quiet, loud, noise = candidate(1.5, 0.3), candidate(1.5, 6), candidate(0, 1)
+    assert worth_keeping(training, [noise, quiet], [loud]) == [0, 1]
+    # Both know as much, so the best weights undo their loudness.
+    of_quiet, of_loud = blend(training, [quiet, loud]).weights
+    assert 1 / 3 < (0.3 * of_quiet) / (6 * of_loud) < 3

@@ -14,6 +14,7 @@ from sentitree.nets.models.base import Arrays
 from sentitree.nets.training.class_scores import Integers, macro_f1
 
 _PENALTY = 10  # on unequal weights; a few dev rows cannot overrule it, and many can
+_FEW_ROWS = 400  # on dev: too few to find each weight's size, or to leave an encoder out
 _LEAST_GAIN = 1  # in log-likelihood: Akaike's price of one parameter
 _PRIOR_DISCOUNTS = (0, 0.25, 0.5, 0.75)  # the share of the classes' log prior that is left out
 
@@ -36,7 +37,11 @@ def blend(training: TrainingSet, candidates: Sequence[Candidate]) -> FittedBlend
     own = [np.concatenate(candidate.dev_logits[:folds]) for candidate in candidates]
     prior = training.log_prior
     evidence = np.array(own) - prior
-    weights = _likeliest_weights(evidence, prior, gold)
+    scales = np.ones(len(own))
+    if len(gold) < _FEW_ROWS:
+        # The weights will stay nearly equal, so the loudest candidate would have the most say.
+        scales /= [fit_temperature(np.exp(log_softmax(logits)), gold) for logits in own]
+    weights = scales * _likeliest_weights(scales[:, None, None] * evidence, prior, gold)
     summed = np.tensordot(weights, evidence, 1)
     discount = max(
         _PRIOR_DISCOUNTS, key=lambda s: macro_f1(gold, (summed + (1 - s) * prior).argmax(axis=1))
@@ -58,13 +63,18 @@ def blend(training: TrainingSet, candidates: Sequence[Candidate]) -> FittedBlend
 def worth_keeping(
     training: TrainingSet, costly: Sequence[Candidate], others: Sequence[Candidate]
 ) -> list[int]:
-    """Which of `costly` make the dev labels likelier than a weight does by chance. One stays."""
+    """Which of `costly` make the dev labels likelier than a weight does by chance.
+
+    One stays, and on few rows all do.
+    """
 
     def log_likelihood(kept: Sequence[int]) -> float:
         found = blend(training, [*(costly[at] for at in kept), *others])
         return len(found.gold) * np.log(calibrated_likelihood(found.likeliest_logits, found.gold))
 
     kept = list(range(len(costly)))
+    if sum(len(fold.dev) for fold in training.folds) < _FEW_ROWS:
+        return kept
     while len(kept) > 1:
         fewer = max(([at for at in kept if at != left] for left in kept), key=log_likelihood)
         if log_likelihood(kept) - log_likelihood(fewer) > _LEAST_GAIN:
