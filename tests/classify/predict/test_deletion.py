@@ -9,9 +9,12 @@ import pytest
 from support import REPOSITORY, random_tree
 
 import sentitree
-from sentitree.classify.predict.deletion import tree_without
+from sentitree.classify.predict import deletion
+from sentitree.classify.predict.deletion import deciding_phrases, tree_without
+from sentitree.classify.predict.scored_tree import LogitParts, ScoredTree
 from sentitree.classify.predict.scoring import RowScorer
-from sentitree.nets.parser.bracketing import node_spans
+from sentitree.inputs.trees.tree import Tree
+from sentitree.nets.parser.bracketing import join_trees, node_spans
 
 FITTED = REPOSITORY / "tests/stored_models/version-1/fit"
 WORDS = ["film", "plot", "soup", "room", "superb", "awful", "thin", "fine", "very", "the", "is"]
@@ -37,13 +40,14 @@ def test_phrases_come_in_the_order_of_what_deleting_them_by_hand_costs(kind, sto
     ranked = 0
     for found, line in zip(model.predict(texts), printed, strict=True):
         assert json.loads(line)["phrases"] == found.phrases() == found.phrases(9)[:3]
-        if len(phrases := found.phrases(5)) > 1:
+        if len(phrases := found.phrases()) > 1:
             assert min(np.diff(left_without(model, found, phrases))) > -1e-6
             ranked += 1
     assert ranked >= 5
 
 
-def test_a_sum_ranks_its_five_heaviest_phrases_and_the_rest_follow_by_weight():
+def test_a_sum_ranks_its_five_heaviest_phrases_and_the_rest_follow_by_weight(monkeypatch):
+    monkeypatch.setattr(deletion, "_LEAST_COST_OF_A_WORD", 9)
     texts = [" ".join(random_texts(seed, 3)) for seed in range(10)]
     reordered = longer = 0
     for found in sentitree.load(FITTED).predict(texts):
@@ -53,6 +57,34 @@ def test_a_sum_ranks_its_five_heaviest_phrases_and_the_rest_follow_by_weight():
         reordered += phrases != heaviest
         longer += len(phrases) > 5
     assert reordered and longer
+
+
+def made_up_answer(text, points):
+    """Of a model in which each word adds its points to the probability of "yes"."""
+    words = text.split()
+    tree, leaves = join_trees([Tree.from_splits([word], ()) for word in words])
+    share = 0.3 + sum(points.get(word, 0) for word in words) / 100
+    shares = np.tile([1 - share, share], (len(tree.left), 1))
+    nodes = np.zeros_like(shares)
+    nodes[leaves, 1] = [{"long": 9, "crash": 1}.get(word, -0.5) for word in words]
+    return ScoredTree(tree, shares, ("no", "yes"), [], text, LogitParts(nodes, np.zeros(2)))
+
+
+@pytest.mark.parametrize(
+    ("text", "daily", "expected"),
+    [
+        ("long story today crash daily", 4, ["crash", "long"]),
+        ("long story today crash daily", 6, ["crash daily", "long"]),
+        ("crash daily", 20, ["crash"]),  # deleting the whole row would tell nothing
+    ],
+)
+def test_the_first_phrase_grows_by_a_word_that_costs_five_points(text, daily, expected):
+    points = {"long": 2, "crash": 40, "daily": daily}
+
+    def score(rows):
+        return [made_up_answer(row.text, points) for row in rows]
+
+    assert deciding_phrases([None, made_up_answer(text, points)], score) == [[], expected]
 
 
 def test_only_a_user_who_asks_for_phrases_pays_for_them(run, tmp_path, monkeypatch):
@@ -67,7 +99,7 @@ def test_only_a_user_who_asks_for_phrases_pays_for_them(run, tmp_path, monkeypat
     run("predict", FITTED, "--json", "--html", tmp_path / "page.html", stdin=text)
     (found,) = sentitree.load(FITTED).predict([text])
     assert found.evidence() and found.sentences() and pickle.dumps(found) and not scored
-    assert found.phrases(1) == found.phrases(7)[:1] and len(scored) == 5
+    assert found.phrases(1) == found.phrases(7)[:1] and 5 < len(scored) <= 7
 
 
 def test_a_pickled_prediction_needs_its_model_only_for_phrases_not_yet_found(tmp_path):
@@ -81,7 +113,8 @@ def test_a_pickled_prediction_needs_its_model_only_for_phrases_not_yet_found(tmp
     assert pickle.loads(after).phrases() == found.phrases()
 
 
-def test_a_model_without_a_parser_ranks_the_phrases_of_a_tree(store):
+def test_a_model_without_a_parser_ranks_the_phrases_of_a_tree(store, monkeypatch):
+    monkeypatch.setattr(deletion, "_LEAST_COST_OF_A_WORD", 9)
     model = sentitree.load(store.bare)
     first, second, rest = (
         "(_ awful)",

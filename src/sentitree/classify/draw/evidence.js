@@ -2,9 +2,8 @@
 (() => {
   const { add, addChip, colours, shortened, showTip } = sentitree;
   const MARKS_A_SIDE = 2; // and one more for each PHRASES_A_MARK phrases
-  const PHRASES_A_MARK = 6;
-  const FAINTEST = 0.2; // of the heaviest weight on the same side
-  const FAINTEST_OF_ALL = 0.05; // of the heaviest weight on either side
+  const PHRASES_A_MARK = 12;
+  const FAINTEST = 0.25; // of the heaviest weight on the same side
 
   const signed = (weight) => `${weight < 0 ? "−" : "+"}${Math.abs(weight).toFixed(2)}`;
 
@@ -27,8 +26,7 @@
     for (const sign of [1, -1]) {
       const side = heaviest.filter((piece) => Math.sign(piece.weight) === sign);
       for (const piece of side.slice(0, MARKS_A_SIDE + Math.floor(heaviest.length / PHRASES_A_MARK))) {
-        const strength = Math.abs(piece.weight / heaviest[0].weight);
-        if (strength >= FAINTEST_OF_ALL && piece.weight / side[0].weight >= FAINTEST) piece.strength = strength;
+        if (piece.weight / side[0].weight >= FAINTEST) piece.strength = Math.abs(piece.weight / heaviest[0].weight);
       }
     }
     return pieces;

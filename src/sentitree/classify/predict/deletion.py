@@ -1,13 +1,14 @@
 """The phrases that decided: those whose deletion costs a row's label the most."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from sentitree.classify.draw.alignment import Span
-from sentitree.classify.predict.scored_tree import ScoredTree
+from sentitree.classify.predict.scored_tree import ScoredTree, without_overlaps
 from sentitree.inputs.rows.rows import Row, batched
 from sentitree.inputs.trees.tree import LEAF, Tree
 
 _TRIED = 5  # each costs one more pass over the row
+_LEAST_COST_OF_A_WORD = 0.05  # in probability, to join the first phrase; chosen on dev rows
 
 Score = Callable[[Sequence[Row]], Sequence[ScoredTree | None]]
 
@@ -15,25 +16,46 @@ Score = Callable[[Sequence[Row]], Sequence[ScoredTree | None]]
 def deciding_phrases(answers: Sequence[ScoredTree | None], score: Score) -> list[list[str]]:
     """For each row, its phrases for the label, the strongest first.
 
-    The heaviest are ranked by what `score` says of the row without them. The rest follow by weight.
+    The heaviest are ranked by what `score` says of the row without them, and the rest follow by
+    weight. The first then takes in the words on one side, if deleting those too costs enough.
     """
-    heaviest = [own.phrases_for_label if own else [] for own in answers]
+    rows = [own for own in answers if own and own.phrases_for_label]
+    costs = _deletion_costs({own: own.phrases_for_label[:_TRIED] for own in rows}, score)
+    ranked = {own: sorted(costs[own], key=costs[own].__getitem__, reverse=True) for own in rows}
+    wider = _deletion_costs({own: own.phrasing.widened(ranked[own][0]) for own in rows}, score)
+    phrases: dict[ScoredTree | None, list[str]] = {}
+    for own in rows:
+        best = ranked[own][0]
+        first = _best_for_its_length(own, {best: costs[own][best], **wider[own]})
+        spans = without_overlaps([first, *ranked[own], *own.phrases_for_label[_TRIED:]])
+        phrases[own] = list(map(own.phrasing.written, spans))
+    return [phrases.get(own, []) for own in answers]
+
+
+def _deletion_costs(
+    spans: Mapping[ScoredTree, Sequence[Span]], score: Score
+) -> dict[ScoredTree, dict[Span, float]]:
+    """The probability that a row's label loses without each span: all, if no word is left."""
+    costs = {
+        own: dict.fromkeys(tried, float(own.probabilities[-1, own.label]))
+        for own, tried in spans.items()
+    }
     trials = [
-        (at, own, span)
-        for at, own in enumerate(answers)
-        if own and len(heaviest[at]) > 1
-        for span in heaviest[at][:_TRIED]
+        (own, span) for own in spans for span in spans[own] if span != (0, len(own.tree.words))
     ]
-    shortened = (_row_without(own, span) for _, own, span in trials)
+    shortened = (_row_without(own, span) for own, span in trials)
     rescored = (found for rows in batched(shortened) for found in score(rows))
-    left: list[dict[Span, float]] = [{} for _ in answers]  # the label's probability without each
-    for (at, own, span), found in zip(trials, rescored, strict=True):
-        left[at][span] = found.probabilities[-1, own.label] if found else 0
-    phrases = []
-    for own, tried, spans in zip(answers, left, heaviest, strict=True):
-        ranked = [*sorted(tried, key=tried.__getitem__), *spans[len(tried) :]]
-        phrases.append(list(map(own.phrasing.written, ranked)) if own else [])
-    return phrases
+    for (own, span), found in zip(trials, rescored, strict=True):
+        if found:
+            costs[own][span] -= float(found.probabilities[-1, own.label])
+    return costs
+
+
+def _best_for_its_length(scored: ScoredTree, costs: Mapping[Span, float]) -> Span:
+    def worth(span: Span) -> float:
+        return costs[span] - _LEAST_COST_OF_A_WORD * len(scored.phrasing.written(span).split())
+
+    return max(costs, key=worth)
 
 
 def _row_without(scored: ScoredTree, span: Span) -> Row:

@@ -86,6 +86,13 @@ class Phrasing:
         kept = [at for at in range(*span) if self._content[at]] or range(*span)
         return self._chunk_of[kept[0]][0], self._chunk_of[kept[-1]][1]
 
+    def widened(self, span: Span) -> list[Span]:
+        """The span with the chunk before it, and with the one after it. Never the whole text."""
+        (start, end), length = span, len(self._words)
+        wider = [(self._chunk_of[max(start - 1, 0)][0], end)]
+        wider.append((start, self._chunk_of[min(end, length - 1)][1]))
+        return [own for own in wider if own not in (span, (0, length))]
+
     def characters(self, span: Span) -> Span:
         return self._places[span[0]][0], self._places[span[1] - 1][1]
 

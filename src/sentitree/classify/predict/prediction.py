@@ -40,7 +40,7 @@ class Prediction:
     def phrases(self, count: int = TOP_COUNT) -> list[str]:
         """The short phrases whose deletion costs the label most, the strongest first.
 
-        The first call runs the model on up to five shortened texts.
+        The first call runs the model on up to seven shortened texts.
         """
         return self._phrases[: max(count, 0)]
 

@@ -61,7 +61,7 @@ class ScoredTree:
         """
         if self.parts:
             return [span for span, weight in self.evidence if weight > 0]
-        return _without_overlaps(
+        return without_overlaps(
             span
             for span in map(self._spans.__getitem__, self._strongest(self._short_nodes))
             if self.phrasing.content_words(span) and not self.phrasing.lacks_its_negation(span)
@@ -82,7 +82,7 @@ class ScoredTree:
         spans = (self.phrasing.whole_chunks(self._spans[node]) for node in self._short_nodes)
         weights = {(start, end): before[end] - before[start] for start, end in spans}
         clearest = sorted(weights, key=lambda s: -abs(weights[s]) / (s[1] - s[0]) ** 0.5)
-        return sorted(((s, weights[s]) for s in _without_overlaps(clearest)), key=lambda e: -e[1])
+        return sorted(((s, weights[s]) for s in without_overlaps(clearest)), key=lambda e: -e[1])
 
     @property
     def bias(self) -> float:
@@ -128,7 +128,7 @@ class ScoredTree:
         return [at for at, (start, end) in enumerate(self._spans) if end - start <= _PHRASE_WORDS]
 
 
-def _without_overlaps(spans: Iterable[Span]) -> list[Span]:
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
     """Each span that shares no word with one that was kept before it."""
     kept: list[Span] = []
     taken: set[int] = set()
