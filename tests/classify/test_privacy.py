@@ -102,7 +102,7 @@ def test_fit_quotes_rows_only_beside_the_model(table, store, tmp_path):
 def test_git_adds_nothing_of_an_interrupted_command(
     command, module, table, store, tmp_path, monkeypatch
 ):
-    def interrupt(*arguments):
+    def interrupt(*arguments, **options):
         raise InterruptedError
 
     subprocess.run(["git", "init", "--quiet", tmp_path], check=True)
