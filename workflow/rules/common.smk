@@ -1,6 +1,7 @@
 # What the rules share. A job makes one folder of the store, which is named by the job's key.
 # The plan, in sentitree.experiment, looks up each key's step: its arguments, and what it needs.
 
+import atexit
 import json
 import os
 import sys
@@ -23,9 +24,17 @@ ENVIRONMENT = sys.prefix
 os.environ.update(PATH=os.pathsep.join([sysconfig.get_path("scripts"), *os.get_exec_path()]))
 
 
-onstart:
+def announce():
     is_local = not workflow.non_local_exec
     session.announce(min(workflow.cores, available_cpu_count()) if is_local else workflow.nodes)
+
+
+if workflow.output_settings.dryrun:  # it has no start
+    atexit.register(announce)
+
+
+onstart:
+    announce()
 
 
 onsuccess:

@@ -3,9 +3,11 @@
 import re
 import shutil
 from contextlib import chdir
+from statistics import median
 
 import pytest
 from experiment.project import edit_record
+from support import REPOSITORY
 
 from sentitree.experiment.pipeline.jobs import lock_pipeline
 from sentitree.experiment.pipeline.status import Status, duration
@@ -61,14 +63,53 @@ def test_records_give_the_seconds_and_finished_runs_scale_them(built, tmp_path):
         edit_record(record, took(seconds))
     with chdir(clone.path):
         first, second = (Plan(guess=True).steps.by_key[clone.record(n).name[:16]] for n in (1, 2))
-        assert "3 runs to train: about 55 min on 8 cores. This is a repr" in Status({}, 8).summary()
+        assert "about 55 min on 8 cores. By model: 3 of 1×4. This is a" in Status({}, 8).summary()
         assert "about 66 min on 1 core." in Status({}, 1).summary()
-        here = sum(epoch.train_seconds for epoch in StoredModel(make(first)).history())
+        here = median(epoch.train_seconds for epoch in StoredModel(make(first)).history())
         expected = {run.key: seconds for run, seconds in Status({}, 1).expected_seconds().items()}
         assert expected[second.key] == pytest.approx(3 + 1.1 * here / 5)
 
-        wider = Status({"records": "reuse", "drnn": {"shapes": [[1, 4], [2, 9]]}}, 1)
-        assert wider.summary().startswith("3 runs to train, which will take an unknown time")
+
+def test_the_estimate_follows_the_epochs_and_scales_a_new_shape(built, tmp_path):
+    def in_100_seconds_an_epoch(record):
+        for epoch in record.get("history", ()):
+            epoch["train_seconds"] = 100
+
+    clone = built.cloned(tmp_path / "clone")
+    for record in clone.path.glob("results/records/*"):
+        edit_record(record, in_100_seconds_an_epoch)
+
+    def training_seconds(**drnn):
+        status = Status({"records": "reuse", "drnn": drnn}, 1)
+        (seconds,) = set(status.expected_seconds().values())
+        return (seconds - 3) / 1.1
+
+    with chdir(clone.path):
+        assert [training_seconds(epochs=n) for n in (1, 5)] == pytest.approx([100, 500])
+        assert training_seconds(epochs=500, patience=None) == pytest.approx(50_000)
+        assert training_seconds(epochs=500, patience=10) == pytest.approx(1300)
+        assert training_seconds(shapes=[[3, 8]]) == pytest.approx(3 * 100 * 3 * 2**1.3)
+        other = Status({"records": "reuse", "baselines": {"models": ["rnn"]}}, 1).summary()
+        assert other.startswith("1 run to train, which will take an unknown time")
+
+
+def test_it_counts_a_run_that_is_trained_for_its_weights_and_names_the_downloads(tmp_path):
+    for name in ("results/records", "workflow/claims", "workflow/presets"):
+        shutil.copytree(REPOSITORY / name, tmp_path / name)
+    shutil.copy(REPOSITORY / "params.yaml", tmp_path)
+    with chdir(tmp_path):
+        assert Status({"records": "reuse"}, 1).summary() == "No run is left to train."
+        summary = Status({"records": "reuse", "analyses": {"queries": ["a joy"]}}, 1).summary()
+    assert summary.startswith("1 run to train: about ")
+    assert "By model: 1 of 3×200. Beyond that time, it fetches sst, fetches hf:" in summary
+
+
+def test_the_dry_run_ends_with_the_estimate_that_status_gives(built, run):
+    built.set(drnn__epochs=4)
+    with chdir(built.path):
+        summary = run("status", "--cores", 1).splitlines()[-1]
+    assert ": about " in summary
+    assert built.run("snakemake", "all", "-n", "--cores", 1).splitlines()[-1] == summary
 
 
 def test_records_count_as_done_only_where_they_are_reused(built, run):

@@ -51,7 +51,7 @@ def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None =
         layers["--config"] = _with_nulls(overrides)
     for name, own in layers.items():
         refuse_moved_keys(own, name)
-        values, source = _overlay(values, own, f"{name}: "), f"{source} with {name}"
+        values, source = overlay(values, own, f"{name}: "), f"{source} with {name}"
     return validate(Params, values, source)
 
 
@@ -140,7 +140,7 @@ def _with_nulls(value: Any) -> Any:
     return None if value == "null" else value
 
 
-def _overlay(base: Mapping[str, Any], over: Mapping[str, Any], place: str) -> dict[str, Any]:
+def overlay(base: Mapping[str, Any], over: Mapping[str, Any], place: str) -> dict[str, Any]:
     """Sections merge key by key; lists and single values replace; `key+` adds to a list."""
     merged = dict(base)
     for key, value in over.items():
@@ -154,7 +154,7 @@ def _overlay(base: Mapping[str, Any], over: Mapping[str, Any], place: str) -> di
             merged[name] = as_list(merged.get(name)) + as_list(value)
         elif isinstance(value, Mapping):
             section = base[key] if isinstance(base.get(key), Mapping) else {}
-            merged[key] = _overlay(section, value, f"{place}{key}.")
+            merged[key] = overlay(section, value, f"{place}{key}.")
         else:
             merged[key] = value
     return merged

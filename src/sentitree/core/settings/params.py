@@ -114,7 +114,7 @@ def _drnn_by_default(values: Any) -> Any:
     return {"model": "drnn"} | values if isinstance(values, dict) else values
 
 
-class Recipe(Seeds):
+class RecipeSection(Seeds):
     name: str = "best"
     settings: Annotated[Sweep, BeforeValidator(_drnn_by_default)]
 
@@ -169,7 +169,7 @@ class Params(Section):
     drnn: DrnnGrid | None = None
     linear: LinearGrid | None = None
     baselines: Baselines | None = None
-    recipe: Recipe | None = None
+    recipe: RecipeSection | None = None
     variants: Annotated[dict[str, Variant], BeforeValidator(_without_nulls)] = Field(default={})
     folds: Reruns | None = None
     two_class: Reruns | None = None

@@ -1,20 +1,18 @@
 """What is done, running and left, and about how long the training takes."""
 
-from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterator, Mapping
-from statistics import fmean
+from collections import Counter
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sentitree.core.wording import counted
 from sentitree.experiment import stages
+from sentitree.experiment.pipeline.estimate import expected_seconds
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import is_running
-from sentitree.experiment.planning.steps import Step
+from sentitree.experiment.planning.steps import Step, undone_with_needs
 from sentitree.nets.training.run_records import RunRecord
-from sentitree.nets.training.stored import StoredModel
 
-_SHAPE = {"model", "depth", "width", "middle", "vector_dimensions"}
-# A history holds the seconds of training alone. A job also starts Python, and scores its epochs.
-_START_SECONDS, _WITH_SCORING = 3, 1.1
+_MODELS_SHOWN = 12
 _RUNNING_SHOWN = 16
 
 
@@ -22,11 +20,6 @@ class Status:
     def __init__(self, config: Mapping[str, Any], cores: int) -> None:
         self._plan, self._cores = Plan.from_config(config, guess=True), cores
         self.left = [run for run in self._plan.runs.to_train if not run.is_done]
-        self._recorded = {
-            run: record.seconds
-            for run in self._plan.runs.named
-            if (record := self._plan.committed.read(RunRecord, run.key))
-        }
 
     def lines(self) -> Iterator[str]:
         yield f"{'stage':<10}{'done':>6}{'running':>9}{'left':>6}"
@@ -45,61 +38,57 @@ class Status:
         yield self.summary()
 
     def summary(self) -> str:
+        """How many runs are left, of which models, and about how long they take."""
         if not self.left:
             return "No run is left to train."
-        known = [seconds for seconds in self.expected_seconds().values() if seconds is not None]
-        text = f"{_count(len(self.left), 'run')} to train"
-        if known:
-            seconds = max(sum(known) / self._cores, *known)
-            text += f": about {duration(seconds)} on {_count(self._cores, 'core')}"
-        if unknown := len(self.left) - len(known):
-            which = f", and {unknown:,} of them" if known else ", which will"
-            text += f"{which} take an unknown time, as no run of their shape is known yet"
-        recorded = sum(run in self._recorded for run in self.left)
+        sentences = [f"{counted(len(self.left), 'run')} to train{self._time()}", self._models()]
+        before = [f"fetches {step.label}" for step in self._undone("downloads")]
+        before += ["trains the parser" for _ in self._undone("parser")]
+        if before:
+            sentences.append(f"Beyond that time, it {', '.join(before)}")
+        committed = self._plan.committed
+        recorded = sum(bool(committed.read(RunRecord, run.key)) for run in self.left)
         if recorded and self._plan.params.records == "train":
             reuse = "`--config records=reuse`" if self._plan.preset else "`dvc repro`"
-            text += (
-                f". This is a reproduction. To take {recorded:,} of them from their records "
+            sentences.append(
+                f"This is a reproduction. To take {recorded:,} of the runs from their records "
                 f"instead, use {reuse}"
             )
-            if recorded == len(self.left):
-                text += ", which takes minutes"
-        return f"{text}."
+        return " ".join(f"{sentence}." for sentence in sentences)
 
     def expected_seconds(self) -> dict[Step, float | None]:
-        """By a run's record, else by its other seeds, else by the runs of its shape.
+        return expected_seconds(self._plan, self.left)
 
-        Recorded seconds are scaled by how the runs finished here compare with their records.
-        """
-        finished = {
-            run: sum(epoch.train_seconds for epoch in StoredModel(run.path).history())
-            for run in self._plan.runs.named
-            if run.is_done
+    def _time(self) -> str:
+        known = [seconds for seconds in self.expected_seconds().values() if seconds is not None]
+        why = "take an unknown time, as no such model has been timed on these data"
+        if not known:
+            return f", which will {why}"
+        seconds = max(sum(known) / self._cores, *known)
+        text = f": about {duration(seconds)} on {counted(self._cores, 'core')}"
+        if unknown := len(self.left) - len(known):
+            text += f", and {unknown:,} of them {why}"
+        return text
+
+    def _models(self) -> str:
+        searches = self._plan.declaration.searches
+        name_of = {
+            self._plan.runs.step_of(listed.record): searches[listed.entry].name
+            for listed in reversed(self._plan.listing.runs)  # a shared run counts for the first
         }
-        both = finished.keys() & self._recorded
-        theirs = sum(self._recorded[run] for run in both)
-        scale = sum(finished[run] for run in both) / theirs if theirs else 1
-        known: dict[Hashable, list[float]] = defaultdict(list)
-        for run, seconds in ({r: s * scale for r, s in self._recorded.items()} | finished).items():
-            for group in _groups(run):
-                known[group].append(_START_SECONDS + _WITH_SCORING * seconds)
-        return {
-            run: next((fmean(known[group]) for group in _groups(run) if group in known), None)
-            for run in self.left
-        }
+        counts = Counter(name_of[run] for run in self.left if run in name_of)
+        parts = [f"{count:,} of {name}" for name, count in counts.most_common(_MODELS_SHOWN)]
+        if rest := len(self.left) - sum(count for _, count in counts.most_common(_MODELS_SHOWN)):
+            parts.append(f"{rest:,} of others")
+        return f"By model: {', '.join(parts)}"
+
+    def _undone(self, folder: str) -> list[Step]:
+        return [s for s in undone_with_needs(self._plan.wanted) if s.stage.folder == folder]
 
     def _state(self, step: Step) -> str:
         if step.is_done or (step.stage is stages.TRAIN and step not in self._plan.runs.to_train):
             return "done"
         return "running" if is_running(step.key) else "left"
-
-
-def _groups(run: Step) -> list[Hashable]:
-    settings = run.arguments["settings"]
-    return [
-        run,
-        *map(repr, (settings.model_dump(exclude={"seed"}), settings.model_dump(include=_SHAPE))),
-    ]
 
 
 def duration(seconds: float) -> str:
@@ -114,7 +103,3 @@ def duration(seconds: float) -> str:
 
 def _rounded(number: float) -> str:
     return f"{round(number, 1):g}" if number < 10 else f"{number:,.0f}"
-
-
-def _count(number: int, noun: str) -> str:
-    return f"1 {noun}" if number == 1 else f"{number:,} {noun}s"

@@ -10,6 +10,7 @@ from tempfile import TemporaryDirectory
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.store.records import SUFFIX
+from sentitree.experiment.planning.committed_records import gaps_from
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import make
 from sentitree.experiment.planning.steps import Step
@@ -86,13 +87,7 @@ def compare(record: RunRecord, again: RunRecord) -> tuple[bool, str]:
     """Whether they agree, and how."""
     if _outcome(record) == _outcome(again):
         return True, "identical: every epoch's scores, and the answers on every sentence"
-    gaps = {
-        (split, measure): found - expected
-        for split in record.answers
-        for measure in BAND
-        if (expected := record.scores[split][measure]) is not None
-        and (found := again.scores.get(split, {}).get(measure)) is not None
-    }
+    gaps = gaps_from(record, again.scores)
     listed = ", ".join(f"{split} {measure} {gap:+.2f}" for (split, measure), gap in gaps.items())
     if same_kind_of_machine(record.machine, again.machine) and again.machine["device"] == "cpu":
         return False, f"differs, on the same kind of machine: {listed or again.status}"

@@ -13,6 +13,7 @@ from sentitree.core.store.records import Record, is_record, record_path
 from sentitree.experiment.planning.steps import Step
 from sentitree.experiment.results import PRIVATE, RECORDS
 from sentitree.inputs.trees.splits import load_splits
+from sentitree.nets.training.metrics import Scores
 from sentitree.nets.training.run_records import Answers, DataRecord, RunRecord
 from sentitree.nets.training.stored import StoredModel
 
@@ -77,13 +78,7 @@ class CommittedRecords:
         """The store has to hold the run and its trees."""
         if run not in self.comparisons:
             stored = StoredModel(run.path)
-            gaps = {
-                f"{split} {measure}": found - expected
-                for split in record.answers
-                for measure in ("root", "all")
-                if (expected := record.scores[split][measure]) is not None
-                and (found := stored.scores.get(split, {}).get(measure)) is not None
-            }
+            gaps = {" ".join(of): gap for of, gap in gaps_from(record, stored.scores).items()}
             self.comparisons[run] = Repetition(run, self._matches(run, stored, record), gaps)
         return self.comparisons[run]
 
@@ -99,6 +94,17 @@ class CommittedRecords:
         with atomic_file(mark) as partial:
             partial.touch()
         return True
+
+
+def gaps_from(record: RunRecord, scores: dict[str, Scores]) -> dict[tuple[str, str], float]:
+    """By split and measure, how many points these scores lie above the record's."""
+    return {
+        (split, measure): found - expected
+        for split in record.answers
+        for measure in ("root", "all")
+        if (expected := record.scores[split][measure]) is not None
+        and (found := scores.get(split, {}).get(measure)) is not None
+    }
 
 
 @lru_cache(maxsize=4096)

@@ -6,7 +6,7 @@ from typing import Any
 
 from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import PARAMS
-from sentitree.core.settings.params import Recipe
+from sentitree.core.settings.params import RecipeSection
 from sentitree.core.settings.registry import Models
 from sentitree.experiment.planning.search import Search
 
@@ -38,7 +38,7 @@ def unknown_name(name: str, searches: Iterable[Search], place: str, hint: str = 
 
 def is_grid_name(name: str, models: Models) -> bool:
     """Whether a grid could have it, so that it is no typing error where this grid lacks it."""
-    known = [*models, Recipe.model_fields["name"].default]
+    known = [*models, RecipeSection.model_fields["name"].default]
     return bool(_SHAPE.fullmatch(plain(name))) or plain(name) in map(plain, known)
 
 

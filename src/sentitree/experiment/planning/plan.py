@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from sentitree.core.store.records import key_in
+from sentitree.core.store.records import is_record, key_in
 from sentitree.experiment import stages
 from sentitree.experiment.planning.listing import list_runs, listed_models
 from sentitree.experiment.planning.outline import Outline
@@ -35,6 +35,7 @@ class Plan(Outline):
         """
         super().__init__(preset, overrides)
         self._guess, self._export_model = guess, export_model
+        self._analyses: list[Step] = []  # in a guess, which has no report to need them
         self.study = self._results()  # what the report reads
         self.report = self._report_on(self.study) if self.study else None
         best = self.study.exported if self.study else None
@@ -66,7 +67,14 @@ class Plan(Outline):
         needs_parser = self.params.records == "train" or reuses_none or self.exported
         parser = self.inputs.parser if needs_parser else None
         model = self.exported.needs if self.exported else ()
-        steps = [self.inputs.reading, parser, *self.runs.to_train, *model, self.report]
+        steps = [
+            self.inputs.reading,
+            parser,
+            *self.runs.to_train,
+            *model,
+            *self._analyses,
+            self.report,
+        ]
         return [step for step in dict.fromkeys(steps) if step]
 
     def steps_in(self, folder: str) -> list[Step]:
@@ -79,10 +87,16 @@ class Plan(Outline):
             self.listing = list_runs(
                 self.params, self.declaration, self.inputs, self.runs, self._scores
             )
-            if self.listing.undecided or self._guess or self._is_waiting():
+            if self.listing.undecided or (self._is_waiting() and not self._guess):
                 return None
             sources = dict(self.runs.named)
-            results = with_analyses(self._listed(), self.listing, self, self._export_model)
+            results = with_analyses(
+                self._listed(), self.listing, self, self._scores, self._export_model
+            )
+            if self._guess:
+                paths = filter(None, [results.analyses, results.parser_table])
+                self._analyses = [self.steps.by_key[p.name] for p in paths if not is_record(p)]
+                return None
             if results.exported:
                 self.runs.has_weights(results.exported)  # comparing it may need its trees
             if self._is_waiting():

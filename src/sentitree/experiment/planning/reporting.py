@@ -18,10 +18,9 @@ from sentitree.experiment.analysis.analysis_records import (
 )
 from sentitree.experiment.analysis.card import CardRecord
 from sentitree.experiment.analysis.words import analysis_words
-from sentitree.experiment.planning.choosing import Choice, rank_on_dev
+from sentitree.experiment.planning.choosing import Choice, ScoresOf, rank_on_dev
 from sentitree.experiment.planning.listing import Listing
 from sentitree.experiment.planning.outline import Outline
-from sentitree.experiment.planning.runs import Runs
 from sentitree.experiment.planning.steps import Step
 from sentitree.experiment.results import Point, Results
 from sentitree.nets.training.run_records import EnsembleRecord
@@ -30,7 +29,7 @@ _QUOTING = (AnalysesRecord, ExamplesRecord, CardRecord)
 
 
 def with_analyses(
-    study: Results, listing: Listing, outline: Outline, export_model: bool
+    study: Results, listing: Listing, outline: Outline, scores_of: ScoresOf, export_model: bool
 ) -> Results:
     """`study`, whose runs are all finished or on record, with the rest filled in."""
     params, inputs, steps = outline.params, outline.inputs, outline.steps
@@ -63,7 +62,7 @@ def with_analyses(
         record = on_record(EnsembleRecord, key, *seeds) if any(map(is_record, seeds)) else None
         return record or tuple(map(runs.need_weights, seeds))
 
-    if params.analyses and (run := _analysed_run(choices, params.analyses, runs)):
+    if params.analyses and (run := _analysed_run(choices, params.analyses, scores_of)):
         dimensions = runs.step_of(run).arguments["settings"].vector_dimensions
         extra = inputs.vectors.vectors(trees, dimensions, analysis_words(params.analyses))
         step = steps.add(
@@ -75,7 +74,7 @@ def with_analyses(
             settings=_for_own_data(params.analyses) if is_own_data else params.analyses,
         )
         study = replace(study, analysed=run, analyses=of_step(AnalysesRecord, step, run))
-    if best := _best_run(choices, params.vectors[0], runs):
+    if best := _best_run(choices, params.vectors[0], scores_of):
         if export_model:
             runs.need_weights(best)
         card = of_run(CardRecord, best) if is_own_data else None
@@ -122,14 +121,14 @@ def _with_recorded_trees(study: Results, outline: Outline) -> Results:
     return replace(study, trees=source[study.trees], runs=runs)
 
 
-def _best_run(choices: list[Choice], vectors: str, runs: Runs) -> Path | None:
+def _best_run(choices: list[Choice], vectors: str, scores_of: ScoresOf) -> Path | None:
     """On the study's own vectors, by root accuracy on dev."""
     points = (p for choice in choices if choice.search.vectors == vectors for p in choice.points)
-    ranking = rank_on_dev({run: ((run,), "root") for p in points for run in p}, runs.scores)
+    ranking = rank_on_dev({run: ((run,), "root") for p in points for run in p}, scores_of)
     return ranking[0] if ranking else None
 
 
-def _analysed_run(choices: list[Choice], settings: Analyses, runs: Runs) -> Path | None:
+def _analysed_run(choices: list[Choice], settings: Analyses, scores_of: ScoresOf) -> Path | None:
     """The first seed of the shape that params.yaml names, or else of the best deepest net."""
     nets = {}
     for choice in choices:
@@ -137,7 +136,7 @@ def _analysed_run(choices: list[Choice], settings: Analyses, runs: Runs) -> Path
             net, seeds = choice.settings, choice.seeds[: choice.search.choosing_seeds]
             assert isinstance(net, DrnnSettings)
             nets[net.depth, net.width] = seeds, net.select_on
-    if not (ranking := rank_on_dev(nets, runs.scores)):
+    if not (ranking := rank_on_dev(nets, scores_of)):
         return None
     shape = settings.shape if settings.shape in nets else max(ranking, key=lambda shape: shape[0])
     return nets[shape][0][0]

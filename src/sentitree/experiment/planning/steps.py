@@ -57,6 +57,14 @@ def with_needs(steps: Iterable[Step]) -> list[Step]:
     return list(found)
 
 
+def undone_with_needs(steps: Iterable[Step]) -> list[Step]:
+    """The jobs that it takes to make these steps. A finished one needs nothing."""
+    found: dict[Step, None] = {}
+    for step in (step for step in steps if not step.is_done and step not in found):
+        found |= dict.fromkeys([*undone_with_needs(step.needs), step])
+    return list(found)
+
+
 class Steps:
     """Makes steps, and finds them again by key."""
 

@@ -9,7 +9,7 @@ from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
 from sentitree.core.settings.params import Params, Seeds, Variant
 from sentitree.core.settings.registry import Models
-from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, NO_VECTORS
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment.planning import names
 from sentitree.experiment.planning.search import Search
 from sentitree.experiment.planning.sweeps import WITHOUT_MIDDLE, points_of, sweep_of
@@ -37,7 +37,8 @@ def variant_searches(
             skipped[name] = f"it is like {variant.like}, which is not in this study"
             continue
         search = _search(name, variant, like, params.vectors[0], models)
-        if set(variant.change) == {"vector_dimensions"} and _is_file(search.vectors):
+        is_used_whole = VectorSource.parse(search.vectors).kind in ("file", "spacy")
+        if set(variant.change) == {"vector_dimensions"} and is_used_whole:
             skipped[name] = "it changes only vector_dimensions, and a vector file is used whole"
         else:
             found.append(search)
@@ -95,7 +96,3 @@ def _in_order(variants: dict[str, Variant]) -> Iterator[tuple[str, Variant]]:
             line.append(like)
         ordered |= {each: variants[each] for each in reversed(line)}
     return iter(ordered.items())
-
-
-def _is_file(source: str) -> bool:
-    return source != NO_VECTORS and not source.startswith((HUB_PREFIX, CONTEXT_PREFIX))

@@ -6,7 +6,7 @@ from sentitree.core.settings.claims import CONFIRMATORY, OWN
 from sentitree.experiment.report.cells import fixed
 from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.naming import spoken_vectors
-from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, Outcome, combined
+from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, ClaimOutcome, combined
 from sentitree.experiment.report.study import Study, once
 from sentitree.experiment.report.verdicts import JudgedClaim, judged_claims
 from sentitree.experiment.statistics.intervals import Estimate
@@ -53,7 +53,7 @@ def answers_of(study: Study) -> list[Answer]:
 def _answer(question: str, claims: list[JudgedClaim]) -> Answer:
     outcomes = [outcome for claim in claims for outcome in claim.outcomes]
     vectors = list(dict.fromkeys(source for outcome in outcomes for source in outcome.vectors))
-    by_vectors: dict[str, list[Outcome]] = {}
+    by_vectors: dict[str, list[ClaimOutcome]] = {}
     for outcome in outcomes:
         by_vectors.setdefault(_vectors_of([outcome]), []).append(outcome)
     differ = len(by_vectors.keys() - {""}) > 1
@@ -78,12 +78,12 @@ def _answer(question: str, claims: list[JudgedClaim]) -> Answer:
     return Answer(question, text, " ".join(basis), first.table, first.difference, vectors)
 
 
-def _vectors_of(outcomes: list[Outcome]) -> str:
+def _vectors_of(outcomes: list[ClaimOutcome]) -> str:
     sources = dict.fromkeys(source for outcome in outcomes for source in outcome.vectors)
     return " and ".join(spoken_vectors(each) for each in sources if each != NO_PRETRAINED_VECTORS)
 
 
-def _reply(outcomes: list[Outcome], by_vectors: dict[str, list[Outcome]]) -> str:
+def _reply(outcomes: list[ClaimOutcome], by_vectors: dict[str, list[ClaimOutcome]]) -> str:
     overall = combined(outcome.verdict for outcome in outcomes)
     on_each = {combined(o.verdict for o in own) for source, own in by_vectors.items() if source}
     if len(on_each) < 2:
@@ -105,7 +105,7 @@ def _standing(source: str) -> str:
     return {"ours": "our claim", OWN: "your own claim"}.get(source, f"a claim of {source}")
 
 
-def _sentence(outcome: Outcome) -> str:
+def _sentence(outcome: ClaimOutcome) -> str:
     """With the winner first, and the interval as that side's lead."""
     if (found := outcome.difference) is None:
         return f"{outcome.evidence}."

@@ -30,7 +30,7 @@ def interval_text(row: Row) -> str | None:
     return None if row["low"] is None else "{low:+} to {high:+}".format_map(row)
 
 
-def with_interval(found: Estimate) -> str:
+def estimate_text(found: Estimate) -> str:
     return "{:+} ({:+} to {:+})".format(*map(fixed, (found.value, *found.interval)))
 
 

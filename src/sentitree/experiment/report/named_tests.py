@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pandas import DataFrame
 
 from sentitree.experiment.report import published
-from sentitree.experiment.report.cells import Row, with_interval
+from sentitree.experiment.report.cells import Row, estimate_text
 from sentitree.experiment.report.estimates import comparisons
 from sentitree.experiment.report.estimates.by_length import (
     BY_LENGTH,
@@ -16,18 +16,18 @@ from sentitree.experiment.report.estimates.class_biases import with_class_biases
 from sentitree.experiment.report.estimates.depth import DOUBLING, depth_terms
 from sentitree.experiment.report.estimates.states import agreements, analysis_rows
 from sentitree.experiment.report.naming import spoken
-from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, Outcome, combined
+from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, ClaimOutcome, combined
 from sentitree.experiment.report.study import ALL_FOLDS, OFFICIAL, Study
 from sentitree.experiment.statistics.testing import verdict
 
 
-def _depth_effect(study: Study) -> Iterator[Outcome]:
+def _depth_effect(study: Study) -> Iterator[ClaimOutcome]:
     if not (terms := [term for term in depth_terms(study) if term.term == DOUBLING]):
-        yield Outcome(NOT_TESTED, _why_no_depth_effect(study))
+        yield ClaimOutcome(NOT_TESTED, _why_no_depth_effect(study))
     for term in terms:
-        yield Outcome(
+        yield ClaimOutcome(
             verdict("beats", term.estimate),
-            f"{term.term}, root: {with_interval(term.estimate)}",
+            f"{term.term}, root: {estimate_text(term.estimate)}",
             "depth_effect",
             term.estimate,
             sides=("a net with twice the layers", "a net of the same size"),
@@ -44,28 +44,28 @@ def _why_no_depth_effect(study: Study) -> str:
     return "the grid's shapes can't tell depth from size"
 
 
-def _divergence(study: Study, model: Row) -> Iterator[Outcome]:
+def _divergence(study: Study, model: Row) -> Iterator[ClaimOutcome]:
     """One run that explodes shows that states can. None that does shows little."""
     evidence = f"{model['diverged']} of {model['runs']} runs of {model['title']} diverged"
     notes = comparisons.variant_notes(study, [model])
-    yield Outcome("holds" if model["diverged"] else "undecided", evidence, "runs", notes=notes)
+    yield ClaimOutcome("holds" if model["diverged"] else "undecided", evidence, "runs", notes=notes)
 
 
-def _pooled_depth(study: Study, *nets: Row) -> Iterator[Outcome]:
+def _pooled_depth(study: Study, *nets: Row) -> Iterator[ClaimOutcome]:
     """The mean of the deep ones minus that of the one-layer ones, on words and on phrases."""
     is_deep = [(net["depth"] or 1) > 1 for net in nets]
     if all(is_deep) or not any(is_deep):
-        yield Outcome(NOT_TESTED, "it needs both deep nets and nets of one layer")
+        yield ClaimOutcome(NOT_TESTED, "it needs both deep nets and nets of one layer")
         return
     weights = [(1 if deep else -1) / is_deep.count(deep) for deep in is_deep]
     folds = ALL_FOLDS if study.have_folds(nets) else OFFICIAL
     for measure in BY_LENGTH:
         if not (found := contrast_by_length(study, weights, nets, measure, folds)):
-            yield Outcome(NOT_TESTED, NEEDS_FOLDS)
+            yield ClaimOutcome(NOT_TESTED, NEEDS_FOLDS)
             continue
-        yield Outcome(
+        yield ClaimOutcome(
             verdict("beats", found),
-            f"deep minus flat, on {measure}: {with_interval(found)}",
+            f"deep minus flat, on {measure}: {estimate_text(found)}",
             difference=found,
             sides=("the average deep net", "the average net of one layer"),
             measure=measure,
@@ -87,10 +87,10 @@ def _figure_3(study: Study) -> DataFrame | str:
     return rows.pivot_table("change", ["layer", "node"], "replacement")
 
 
-def _intensity(study: Study) -> Iterator[Outcome]:
+def _intensity(study: Study) -> Iterator[ClaimOutcome]:
     """The paper reads its layer 2 so: at the root, words pair up by strength, not by polarity."""
     if isinstance(change := _figure_3(study), str):
-        yield Outcome(NOT_TESTED, change)
+        yield ClaimOutcome(NOT_TESTED, change)
         return
     root = change.loc[2].iloc[-1]
     by_strength = abs(root["worst"] - root["coolest"]) + abs(root["bad"] - root["good"])
@@ -100,13 +100,13 @@ def _intensity(study: Study) -> Iterator[Outcome]:
         f"words of one polarity {by_polarity / 2:.1f}"
     )
     found = "holds" if by_strength < by_polarity else "contradicted"
-    yield Outcome(found, evidence, _if_shared(study, "drnn_perturbation"))
+    yield ClaimOutcome(found, evidence, _if_shared(study, "drnn_perturbation"))
 
 
-def _perturbation(study: Study) -> Iterator[Outcome]:
+def _perturbation(study: Study) -> Iterator[ClaimOutcome]:
     """The paper reads its Figure 3 so: only the top layer tells "good" from "bad" throughout."""
     if isinstance(change := _figure_3(study), str):
-        yield Outcome(NOT_TESTED, change)
+        yield ClaimOutcome(NOT_TESTED, change)
         return
     in_order = change[["bad", "worst"]].min(axis=1) > change[["coolest", "good"]].max(axis=1)
     nodes, counts = len(change.loc[2]), in_order.groupby("layer").sum().tolist()
@@ -118,37 +118,39 @@ def _perturbation(study: Study) -> Iterator[Outcome]:
         found = "contradicted"
     else:
         found = "holds" if max(counts[:-1]) < nodes else "holds in part"
-    yield Outcome(found, evidence, _if_shared(study, "drnn_perturbation"))
+    yield ClaimOutcome(found, evidence, _if_shared(study, "drnn_perturbation"))
 
 
-def _neighbor_agreement(study: Study) -> Iterator[Outcome]:
+def _neighbor_agreement(study: Study) -> Iterator[ClaimOutcome]:
     """From the first layer to the top, fewer should share a word, and more the label."""
     top = {row.shared: row.over_first_layer for row in agreements(study) if row.over_first_layer}
     if not top:
-        yield Outcome(NOT_TESTED, "it needs a deep net, and `analyses.drawn_queries`")
+        yield ClaimOutcome(NOT_TESTED, "it needs a deep net, and `analyses.drawn_queries`")
         return
     word, label = top.values()
     verdicts = [verdict("beats", word._replace(value=-word.value)), verdict("beats", label)]
-    changes = "; ".join(f"sharing {kind}: {with_interval(gain)}" for kind, gain in top.items())
+    changes = "; ".join(f"sharing {kind}: {estimate_text(gain)}" for kind, gain in top.items())
     evidence = f"in one net, the top layer minus the first, {changes}"
-    yield Outcome(combined(verdicts), evidence, _if_shared(study, "neighbor_agreement"))
+    yield ClaimOutcome(combined(verdicts), evidence, _if_shared(study, "neighbor_agreement"))
 
 
-def _middle_neighbors(study: Study) -> Iterator[Outcome]:
+def _middle_neighbors(study: Study) -> Iterator[ClaimOutcome]:
     """In layer 2 fewer should share a word than in the first, and fewer the label than on top."""
     rows = agreements(study)
     if max((row.layer for row in rows), default=0) < 3:
-        yield Outcome(NOT_TESTED, "it needs a net of three layers, and `analyses.drawn_queries`")
+        yield ClaimOutcome(
+            NOT_TESTED, "it needs a net of three layers, and `analyses.drawn_queries`"
+        )
         return
     of_words, of_labels = (row for row in rows if row.layer == 2)
     word, label = of_words.over_first_layer, of_labels.under_top_layer
     assert word
     verdicts = [verdict("beats", word._replace(value=-word.value)), verdict("beats", label)]
     evidence = (
-        f"in one net, sharing a word, layer 2 minus the first: {with_interval(word)}; "
-        f"sharing the label, the top layer minus layer 2: {with_interval(label)}"
+        f"in one net, sharing a word, layer 2 minus the first: {estimate_text(word)}; "
+        f"sharing the label, the top layer minus layer 2: {estimate_text(label)}"
     )
-    yield Outcome(combined(verdicts), evidence, _if_shared(study, "neighbor_agreement"))
+    yield ClaimOutcome(combined(verdicts), evidence, _if_shared(study, "neighbor_agreement"))
 
 
 def _if_shared(study: Study, table: str) -> str:
@@ -156,17 +158,17 @@ def _if_shared(study: Study, table: str) -> str:
     return "verdicts" if study.is_own else table
 
 
-def _class_biases(study: Study, first: Row, second: Row) -> Iterator[Outcome]:
+def _class_biases(study: Study, first: Row, second: Row) -> Iterator[ClaimOutcome]:
     if unscored := [side["title"] for side in (first, second) if side["test_root"] is None]:
-        yield Outcome(NOT_TESTED, f"{unscored[0]} has no score on a test split")
+        yield ClaimOutcome(NOT_TESTED, f"{unscored[0]} has no score on a test split")
         return
     if not (pairs := with_class_biases(study, first["entry"], second["entry"])):
-        yield Outcome(NOT_TESTED, f"the records of {second['title']} have no probabilities")
+        yield ClaimOutcome(NOT_TESTED, f"the records of {second['title']} have no probabilities")
         return
     found = pairs[-1]
-    yield Outcome(
+    yield ClaimOutcome(
         verdict("beats", found.difference),
-        f"{found.first} minus {found.second}, root: {with_interval(found.difference)}",
+        f"{found.first} minus {found.second}, root: {estimate_text(found.difference)}",
         "class_biases",
         found.difference,
         sides=(spoken(first), f"{spoken(second)} with class biases"),
@@ -176,22 +178,24 @@ def _class_biases(study: Study, first: Row, second: Row) -> Iterator[Outcome]:
     )
 
 
-def _training_time(study: Study, fast: Row, slow: Row) -> Iterator[Outcome]:
+def _training_time(study: Study, fast: Row, slow: Row) -> Iterator[ClaimOutcome]:
     """In words, as the times depend on the machine."""
     if not (fast["seconds_to_best_epoch"] and slow["seconds_to_best_epoch"]):
-        yield Outcome(NO_VERDICT, "a side has no best epoch")
+        yield ClaimOutcome(NO_VERDICT, "a side has no best epoch")
         return
     ratio = slow["seconds_to_best_epoch"] / fast["seconds_to_best_epoch"]
     takes, theirs = f"{slow['title']} takes", f"Xu and Wang's {published.TIMES_FASTER} times"
     if ratio >= published.TIMES_FASTER:
-        yield Outcome("holds", f"{takes} at least {theirs} as long", "timing")
+        yield ClaimOutcome("holds", f"{takes} at least {theirs} as long", "timing")
     elif ratio >= 2:
-        yield Outcome("holds in part", f"{takes} over twice as long, but not {theirs}", "timing")
+        yield ClaimOutcome(
+            "holds in part", f"{takes} over twice as long, but not {theirs}", "timing"
+        )
     else:
-        yield Outcome("contradicted", f"{takes} less than twice as long", "timing")
+        yield ClaimOutcome("contradicted", f"{takes} less than twice as long", "timing")
 
 
-NAMED_TESTS: dict[str, Callable[..., Iterator[Outcome]]] = {
+NAMED_TESTS: dict[str, Callable[..., Iterator[ClaimOutcome]]] = {
     "depth_effect": _depth_effect,
     "perturbation": _perturbation,
     "pooled_depth": _pooled_depth,

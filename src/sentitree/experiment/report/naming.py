@@ -1,5 +1,6 @@
 """Models in words: what a name means, and how two runs' settings differ."""
 
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment.report.cells import Row
 from sentitree.experiment.report.frames import whole_settings
 from sentitree.experiment.results import setting_text
@@ -11,6 +12,11 @@ LINEAR_NETS = {
     "h1nLh1": "h1 has a ReLU and passes up; h2 is linear",
     "h2nLh1": "h1 has a ReLU; h2 is linear and passes up",
     "h2Lh1": "h1 is linear; h2 has a ReLU and passes up",
+}
+_KINDS_OF_VECTORS = {
+    "table": "the token table",
+    "encoder": "the states",
+    "spacy": "the word vectors",
 }
 BASELINES = {
     "binb": "naive Bayes on words and pairs of words",
@@ -38,9 +44,10 @@ def spoken(model: Row) -> str:
 
 
 def spoken_vectors(source: str) -> str:
-    kind, _, name = source.partition(":")
-    names = {"hf": "the token table of", "context": "the states of", "spacy": "the word vectors of"}
-    return f"{names[kind]} {name.rpartition('/')[2]}" if name and kind in names else source
+    parsed = VectorSource.parse(source)
+    if parsed.kind not in _KINDS_OF_VECTORS:
+        return source
+    return f"{_KINDS_OF_VECTORS[parsed.kind]} of {parsed.name.rpartition('/')[2]}"
 
 
 def settings_of(model: Row) -> Row:

@@ -9,7 +9,7 @@ NOT_TESTED, NO_VERDICT = "not tested", "no verdict"
 
 
 @dataclass(frozen=True)
-class Outcome:
+class ClaimOutcome:
     """Of one test. Where it measures a difference, the fields after `table` word it."""
 
     verdict: str

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from sentitree.core.settings.claims import Claim
-from sentitree.experiment.report.cells import with_interval
+from sentitree.experiment.report.cells import estimate_text
 from sentitree.experiment.report.estimates import comparisons
 from sentitree.experiment.report.named_tests import NAMED_TESTS
 from sentitree.experiment.report.naming import spoken
-from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, Outcome, combined
+from sentitree.experiment.report.outcomes import NO_VERDICT, NOT_TESTED, ClaimOutcome, combined
 from sentitree.experiment.report.study import CLAIM_MEASURES, OFFICIAL, Study, once
 from sentitree.experiment.results import ListedTest
 
@@ -18,7 +18,7 @@ _MOST_PAIRS = 2  # beyond that the evidence goes by rival
 @dataclass(frozen=True)
 class JudgedClaim:
     stated: Claim
-    outcomes: list[Outcome]
+    outcomes: list[ClaimOutcome]
 
     @property
     def verdict(self) -> str:
@@ -46,27 +46,27 @@ def judged_claims(study: Study) -> list[JudgedClaim]:
     ]
 
 
-def _make(study: Study, claim: Claim, test: ListedTest) -> Iterator[Outcome]:
+def _make(study: Study, claim: Claim, test: ListedTest) -> Iterator[ClaimOutcome]:
     if why := comparisons.obstacle(study, claim, test):
-        yield Outcome(NOT_TESTED, why)
+        yield ClaimOutcome(NOT_TESTED, why)
     elif analysis := NAMED_TESTS.get(test.asked.kind):
         yield from analysis(study, *map(study.model, test.entries))
     else:
         yield _of_comparison(study, comparisons.best_evidence(study, claim, test))
 
 
-def _of_comparison(study: Study, found: comparisons.Comparison) -> Outcome:
+def _of_comparison(study: Study, found: comparisons.Comparison) -> ClaimOutcome:
     (first, second), asked = found.titles, found.test.asked
     table = "claims" if found.folds == OFFICIAL else "claims_on_folds"
     if found.difference is None:
-        return Outcome(NO_VERDICT, "; ".join(found.notes), table)
+        return ClaimOutcome(NO_VERDICT, "; ".join(found.notes), table)
     if found.verdict is None:
         why = "has failed" if found.sides[1]["failure"] else "is not reproduced"
-        return Outcome(NO_VERDICT, f"no verdict against {second}, which {why}", table)
+        return ClaimOutcome(NO_VERDICT, f"no verdict against {second}, which {why}", table)
     pair = f"{first} minus {second}, {CLAIM_MEASURES[asked.measure]}"
-    return Outcome(
+    return ClaimOutcome(
         found.verdict,
-        f"{pair}: {with_interval(found.difference)}",
+        f"{pair}: {estimate_text(found.difference)}",
         table,
         found.difference,
         sides=[*map(spoken, found.sides), f"an accuracy of {second}"][:2],

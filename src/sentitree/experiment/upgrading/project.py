@@ -13,8 +13,8 @@ from sentitree.core.settings.claims import is_claims_file
 from sentitree.core.settings.loading import (
     PARAMS,
     PRESETS,
-    _overlay,
     load_params,
+    overlay,
     preset_names,
     written_values,
 )
@@ -117,7 +117,7 @@ def _plan_preset(
 ) -> None:
     path, written = PRESETS / f"{preset}.yaml", written_values(preset)
     try:
-        study = Study(_overlay(old_main, written), preset, new_main)
+        study = Study(overlay(old_main, written, f"{path}: "), preset, new_main)
         study.upgrade()
     except InputError as error:
         if has_records(preset):

@@ -2,7 +2,7 @@
 
 from pandas import DataFrame, concat
 
-from sentitree.core.settings.sources import CONTEXT_PREFIX
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, noted, records, stacked
 from sentitree.experiment.report.estimates.vote import best_vote
@@ -89,7 +89,8 @@ def ablation(study: Study) -> DataFrame:
 )
 def contextual(study: Study) -> DataFrame:
     rows = study.family("variant")
-    if (rows := rows[rows.vectors.str.startswith(CONTEXT_PREFIX)]).empty:
+    on_encoder = [VectorSource.parse(source).kind == "encoder" for source in rows.vectors]
+    if (rows := rows.loc[on_encoder]).empty:
         return DataFrame()
     rows = rows.assign(title=rows.description.where(rows.description != "", rows.title))
     parts = [rows.assign(model=rows.title, origin="ours")]
