@@ -12,7 +12,8 @@ from sentitree.classify.draw.card import with_interval
 from sentitree.classify.draw.terminal import printable
 from sentitree.experiment.report import naming, published
 from sentitree.experiment.report.answers import Answer, answers_of
-from sentitree.experiment.report.cells import fixed, harmless, records
+from sentitree.experiment.report.cells import Row, fixed, harmless, records
+from sentitree.experiment.report.relu_control import RELU_CONTROL, best_linear_net, linear_nets
 from sentitree.experiment.report.reproduced import gaps_of, reproductions
 from sentitree.experiment.report.study import MEASURE_NAMES, Study
 from sentitree.experiment.report.templating import render
@@ -66,7 +67,9 @@ def prose_of(study: Study, tables: Mapping[str, DataFrame]) -> Prose:
         MEASURES=MEASURE_NAMES,
         with_interval=with_interval,
         fixed=fixed,
-        best=lambda *arguments: next(iter(records(study.best_on_dev(*arguments))), None),
+        best=lambda family: _best(study, family),
+        linear_rivals=records(linear_nets(study)),
+        RELU_CONTROL=RELU_CONTROL,
         family=lambda name: records(study.family(name)),
         off_the_appendix=_off_the_appendix(study),
         gaps=gaps_of(study),
@@ -75,6 +78,11 @@ def prose_of(study: Study, tables: Mapping[str, DataFrame]) -> Prose:
         standard_error=_standard_error(study),
     )
     return prose
+
+
+def _best(study: Study, family: str) -> Row | None:
+    best = best_linear_net(study) if family == "linear" else study.best_on_dev(family)
+    return next(iter(records(best)), None)
 
 
 def _one_line(text: str) -> str:
