@@ -204,8 +204,8 @@ class Grid:
 
     def analyses(self, phrase="as great", replaced="best", words=("coolest", "good", "bad")):
         perturbation = [
-            {"word": replaced, "replacement": word, "layer": layer, "node": node, "phrase": phrase}
-            | {"change": len(word) * layer / node}
+            {"word": replaced, "replacement": word, "layer": layer, "node": node}
+            | {"phrase": " ".join([replaced, *[phrase] * node]), "change": len(word) * layer / node}
             for word in words
             for layer in (1, 2, 3)
             for node in range(1, 9)
@@ -304,6 +304,8 @@ def sketched(*rendered):
             return render(plot, study, table)
         if (figure := plot(study, numeric(table), WIDE)) is None:
             return None
+        if not figure.axes[0].axison:  # a diagram, which shows no results
+            return Images(plot.__name__, figure.get_suptitle(), *[b"a diagram"] * 3)
         assert all(axes.get_xlabel() for axes in figure.axes)
         assert figure.axes[0].get_ylabel() or figure.axes[0].yaxis_inverted()  # named rows
         assert plot.__name__ not in texts, "drawn twice"

@@ -5,14 +5,17 @@ from itertools import combinations
 import numpy as np
 import pytest
 from browser import PHONE, SMALLEST_TEXT
-from experiment.report.made_up import read_table, table_of
+from experiment.report.made_up import Grid, read_table, table_of
 from pandas import DataFrame
 from PIL import Image
+from scipy import stats
 
 from sentitree.experiment.report.captions import processors
 from sentitree.experiment.report.cells import numeric
 from sentitree.experiment.report.figures import claims, drnn, models
 from sentitree.experiment.report.figures.style import NARROW, WIDE
+from sentitree.experiment.report.study import OFFICIAL
+from sentitree.experiment.statistics.intervals import contrast
 
 PHONE_FIGURE = PHONE["width"] - 32  # pixels; the test of the page checks this
 every_report = pytest.mark.parametrize(
@@ -79,6 +82,50 @@ def test_the_figure_of_depth_draws_the_regressions_intervals(study):
     (bars,) = drnn.depth_effect(study, table, WIDE).axes[0].collections
     expected = table.dropna(subset="depth")[["depth", "low", "depth", "high"]].to_numpy(float)
     assert np.reshape(bars.get_segments(), (-1, 4)) == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "plot", "columns", "axis"),
+    [
+        ("drnn_depth_width", drnn.accuracy_by_depth, ["test_root"], 1),
+        ("drnn_comparison", models.comparison, ["test_root", "test_binary"], 0),
+        ("linear_variants", models.linear_variants, ["test_all", "test_root"], 0),
+    ],
+)
+def test_each_score_in_a_main_figure_has_its_interval_as_a_bar(study, name, plot, columns, axis):
+    table = numeric(table_of(study, name))
+    drawn = plot(study, table, WIDE)
+    segments = [s for axes in drawn.axes for bars in axes.collections for s in bars.get_segments()]
+    expected = []
+    for column in columns:
+        scored = table.dropna(subset=column)
+        low, high = scored[f"{column}_low"], scored[f"{column}_high"]
+        assert ((low <= scored[column]) & (scored[column] <= high)).all()
+        expected += zip(low, high, strict=True)
+    assert sorted(tuple(s[:, axis]) for s in segments if len(s)) == sorted(expected)
+    assert "Bars are 95% intervals" in " ".join(drawn.get_supxlabel().split())
+
+
+def test_a_bar_is_the_textbooks_for_one_seed_and_the_estimators_for_more(study):
+    rows = numeric(table_of(study, "drnn_depth_width")).set_index("shape")
+    one, sentences = rows.loc["1×67"], len(study.labels)
+    error = np.sqrt(one.test_root * (100 - one.test_root) / (sentences - 1))
+    reach = stats.t.ppf(0.975, sentences - 1) * error
+    assert one.test_root_high - one.test_root == pytest.approx(reach, abs=0.02)
+    setting = study.models.set_index("name").setting["2×45"]
+    expected = contrast([1], [study.tallies(setting, "root", OFFICIAL)]).interval
+    found = rows.loc["2×45", ["test_root_low", "test_root_high"]].tolist()
+    assert found == pytest.approx(expected, abs=0.005)
+
+
+def test_the_figure_of_times_calls_no_variant_a_baseline_and_no_control_linear(tmp_path):
+    grid = Grid(tmp_path)
+    grid.add("linear", "h1nL", grid.point("h1nL"))
+    grid.variant("narrow", "h1nL", change={"width": 5})
+    study = grid.study()
+    drawn = models.accuracy_by_time(study, numeric(table_of(study, "timing")), WIDE)
+    (legend,) = drawn.subfigs[0].legends
+    assert {text.get_text() for text in legend.texts} == {"variants", "our control with a ReLU"}
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,17 @@ def test_the_terms_are_those_of_the_grid(study):
     assert "210 sentences" in terms["Fold"].text
 
 
+def test_the_control_with_a_relu_is_never_the_best_linear_net(tmp_path):
+    grid = Grid(tmp_path)
+    for name, skill in (("h1L", 0.5), ("h1Lh1", 0.1), ("h1nL", 1)):
+        grid.add("linear", name, grid.point(name, skill=skill))
+    study = grid.study()
+    found = {each.lead: each.text for each in prose_of(study, {}).findings}
+    assert found["Xu and Wang's nets"].startswith("h1L, the best of 2 nets on dev")
+    assert found["Our control with a ReLU"].startswith("h1nL, which is not linear, has")
+    assert set(table_of(study, "phrase_length").name) == {"h1L"}
+
+
 def differences(study):
     """How the study differs from the papers, which needs no table."""
     found = {each.lead: each.details for each in prose_of(study, {}).findings}

@@ -1,6 +1,7 @@
 """report.html, mostly in a browser."""
 
 import shutil
+from dataclasses import replace
 from functools import partial
 
 import pytest
@@ -13,13 +14,16 @@ from browser import (
     sideways_scroll,
     small_text,
 )
-from experiment.report.made_up import read_table, table_of
+from experiment.report.made_up import changed, read_table, table_of
+from experiment.report.table_checks import A4, LAPTOP, hidden_in_tables, too_wide
 
+from sentitree.experiment.report.figures.images import Images
 from sentitree.experiment.report.figures.style import NARROW, WIDE
 from sentitree.experiment.report.findings import prose_of
 from sentitree.experiment.report.output import pages
 from sentitree.experiment.report.output.formatting import for_page
 from sentitree.experiment.report.tables import TABLES
+from sentitree.experiment.results import OtherStudy
 
 UNFOLD = "document.querySelectorAll('details').forEach(each => each.open = true)"
 
@@ -30,12 +34,15 @@ def visit_report(visit, whole):
     return partial(visit, whole.folder / "report.html", may_load=figures)
 
 
-def test_a_table_that_is_cut_short_says_so_above_its_rows(study, monkeypatch):
+def test_a_table_that_is_cut_short_says_so_above_its_rows(study):
+    def page(most_rows):
+        table = replace(TABLES["learning_curves"], most_rows=most_rows)
+        return pages.report_page(study, prose_of(study, {}), [for_page(study, table, rows)], {})
+
     rows = table_of(study, "learning_curves")
-    parts = study, prose_of(study, {}), [for_page(study, TABLES["learning_curves"], rows)], {}
-    assert "Only the first" not in pages.report_page(*parts)
-    monkeypatch.setattr(pages, "MOST_ROWS", 7)
-    above, _, rest = pages.report_page(*parts).partition("<tbody>")
+    assert "Only the first" not in page(len(rows))
+    above, _, rest = page(7).partition("<tbody>")
+    assert "tables/learning_curves.csv has them all" in above
     assert f"Only the first 7 of {len(rows)} rows" in above
     assert rest.partition("</tbody>")[0].count("<tr>") == 7
 
@@ -97,12 +104,50 @@ def test_a_phone_shows_the_answers_first_and_every_interval_whole(visit_report, 
     assert round(max(box["x"] + box["width"] for box in boxes), 3) <= PHONE["width"] - 16
 
 
-def test_a_long_table_keeps_its_header(visit_report):
-    page = visit_report({"width": 390, "height": 400})
+def test_a_long_table_keeps_its_header_in_the_window(visit_report):
+    page = visit_report(LAPTOP)
     page.evaluate(UNFOLD)
-    table = page.get_by_role("region", name="Table: Learning curves")
-    assert table.evaluate("each => (each.scrollTop = 300, each.scrollTop)") == 300
-    assert abs(table.locator("thead th").first.bounding_box()["y"] - table.bounding_box()["y"]) < 2
+    table = page.locator(".fits[aria-label='Table: Learning curves']")
+    table.evaluate("each => scrollBy(0, each.getBoundingClientRect().top + 300)")
+    assert abs(table.locator("thead th").first.bounding_box()["y"]) < 2
+
+
+@pytest.mark.parametrize("size", [LAPTOP, PHONE], ids=["laptop", "phone"])
+def test_no_table_hides_a_row_or_a_digit(visit_report, size):
+    page = visit_report(size)
+    page.evaluate(UNFOLD)
+    assert hidden_in_tables(page) == []
+    assert (too_wide(page) == []) == (size == LAPTOP)
+
+
+def test_in_print_every_table_is_open_and_fits_a4(visit_report):
+    page = visit_report(A4)
+    page.emulate_media(media="print")
+    page.evaluate("dispatchEvent(new Event('beforeprint'))")
+    assert page.locator("table:visible").count() == page.locator("table").count()
+    assert too_wide(page) == []
+    page.evaluate("dispatchEvent(new Event('afterprint'))")
+    assert page.locator("details[open]").count() == 0
+
+
+def test_only_a_page_in_its_folder_links_other_files(visit, whole, study, tmp_path):
+    other = OtherStudy("More", "extended", extends_main=True, is_built=True)
+    linked = changed(study, other_studies=(other,))
+    folder = shutil.copytree(whole.folder, tmp_path / "results")
+    table = for_page(study, TABLES["parser"], table_of(study, "parser"))
+    drawn = {"deep_net": Images("deep_net", "A net", b"", b"", b"")}
+    text = pages.report_page(linked, prose_of(study, {}), [table], drawn)
+    (folder / "report.html").write_text(text, encoding="utf-8")
+    figures = list(folder.glob("figures/*.png"))
+    to_files = "a:not([href^='#'])"
+
+    page = visit(folder / "report.html", may_load=figures)
+    page.get_by_role("link", name="More", exact=True).wait_for()
+    assert page.locator(f"{to_files}:visible").count() == page.locator(to_files).count()
+
+    shutil.rmtree(folder / "figures")
+    page = visit(folder / "report.html", may_load=figures)
+    assert page.locator(f"{to_files}:visible").count() == 0
 
 
 def test_a_browser_reads_a_linked_markdown_file_as_utf_8(visit, whole):

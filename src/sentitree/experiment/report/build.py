@@ -19,7 +19,7 @@ from sentitree.experiment.report.frames import ACCURACIES, whole_settings
 from sentitree.experiment.report.output.formatting import for_page, for_paper
 from sentitree.experiment.report.output.latex import latex_file
 from sentitree.experiment.report.output.markdown import markdown_file
-from sentitree.experiment.report.output.pages import readme, report_page
+from sentitree.experiment.report.output.pages import figures_of, readme, report_page
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.tables import TABLES
 from sentitree.experiment.results import PRIVATE, RECORDS_KIND, STUDY, Results
@@ -59,7 +59,7 @@ def write_report(study: Study, folder: Path) -> None:
         write(f"{place}tables/{name}.csv", _csv(rows))
         write(f"{place}tables/{name}.tex", latex_file(in_paper))
         write(f"{place}tables/{name}.md", _BYTE_ORDER_MARK + markdown_file(in_paper))
-        if figure := figures.get(name):
+        for figure in figures_of(TABLES[name], figures):
             write(f"{place}figures/{figure.name}.png", figure.png)
             write(f"{place}figures/{figure.name}.pdf", figure.pdf)
 
@@ -81,10 +81,13 @@ def make_tables(study: Study) -> dict[str, DataFrame]:
 
 
 def draw_figures(study: Study, tables: Tables) -> dict[str, Images]:
-    """By the name of the table."""
-    plots = {name: plot for name in tables if (plot := TABLES[name].figure)}
-    drawn = in_parallel([partial(images_of, plots[name], study, tables[name]) for name in plots])
-    return {name: images for name, images in zip(plots, drawn, strict=True) if images}
+    """By their names."""
+    jobs = [
+        partial(images_of, plot, study, rows)
+        for name, rows in tables.items()
+        for plot in TABLES[name].plots
+    ]
+    return {images.name: images for images in in_parallel(jobs) if images}
 
 
 def _csv(rows: DataFrame) -> str:

@@ -6,6 +6,10 @@ from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.study import Study
 
 SYNTHETIC_IN_BRIEF = "Synthetic, rule-labelled data: this shows the pipeline, and is no result."
+OWN_INTERVALS = (
+    "Bars are 95% intervals. The models share their test sentences, so two may differ although "
+    "their bars overlap."
+)
 
 
 def _named_in(cells: Series) -> set[str]:

@@ -1,6 +1,7 @@
 """The figures of the deep recursive nets: depth, dropout and Figure 3."""
 
 import math
+from collections.abc import Iterable
 from typing import Any
 
 from matplotlib.axes import Axes
@@ -17,7 +18,9 @@ from sentitree.experiment.report.figures.style import (
     PUBLISHED,
     WIDE,
     Legend,
+    draw_bars,
     footer,
+    footer_with_bars,
     label_y,
     legend_below,
     new_figure,
@@ -78,7 +81,7 @@ def accuracy_by_depth(study: Study, table: DataFrame, width: float) -> Figure | 
         study,
         width,
         "Deep recursive nets: sentence accuracy by depth",
-        footer(study, measured),
+        footer_with_bars(study, measured),
         [2.7 if width == WIDE else 1.9] * len(widths),
         across=len(widths) if width == WIDE else 1,
         legend=legend,
@@ -89,10 +92,10 @@ def accuracy_by_depth(study: Study, table: DataFrame, width: float) -> Figure | 
     for axes, (title, shapes) in zip(panels, groups.items(), strict=False):
         if with_published:
             axes.plot(shapes.depth, shapes.published_root, **PUBLISHED)
-        axes.plot(shapes.depth, shapes[column], **OURS)
+        _draw_shapes(axes, shapes.depth, shapes, column, OURS)
         ticks = dict(zip(shapes.depth, shapes.index, strict=True))
         if title in controls:
-            axes.plot([0], rows.loc[[controls[title]]][column], **_CONTROL)
+            _draw_shapes(axes, [0], rows.loc[[controls[title]]], column, _CONTROL)
             ticks[0] = controls[title]
         axes.set_xticks(list(ticks), list(ticks.values()))
         axes.set(title=title, xlabel="layers × width", xlim=(min(ticks) - 0.4, max(ticks) + 0.4))
@@ -104,18 +107,26 @@ def accuracy_by_depth(study: Study, table: DataFrame, width: float) -> Figure | 
     return figure
 
 
+def _draw_shapes(
+    axes: Axes, places: Iterable[float], rows: DataFrame, column: str, style: dict[str, Any]
+) -> None:
+    axes.plot(list(places), rows[column], **style)
+    draw_bars(axes, rows, column, places, style["color"], along="y")
+
+
 def _other_shapes(axes: Axes, rows: DataFrame, column: str) -> Legend:
     """One line where each depth has one width, and else a line for each width, with a legend."""
     rows = rows.sort_values(["depth", "width"])
     depths = rows.depth.unique()
     axes.set(xlabel="layers", xticks=depths, xlim=(depths[0] - 0.4, depths[-1] + 0.4))
     if len(depths) == len(rows):
-        axes.plot(depths, rows[column], **OURS)
+        _draw_shapes(axes, depths, rows, column, OURS)
         axes.set(xlabel="layers × width", xticklabels=rows.index)
         return []
     styles = {width: series_style(index) for index, width in enumerate(rows.width.unique())}
-    for width, shapes in rows.groupby("width", sort=False):
-        axes.plot(shapes.depth, shapes[column], **styles[width])
+    for index, (width, shapes) in enumerate(rows.groupby("width", sort=False)):
+        aside = 0.3 * ((index + 0.5) / len(styles) - 0.5)  # so that no bar covers another
+        _draw_shapes(axes, shapes.depth + aside, shapes, column, styles[width])
     return [(f"width {width}", style) for width, style in styles.items()]
 
 

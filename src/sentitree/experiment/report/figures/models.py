@@ -12,7 +12,9 @@ from sentitree.experiment.report.figures.style import (
     OURS,
     PUBLISHED,
     WIDE,
+    draw_bars,
     footer,
+    footer_with_bars,
     label_rows,
     label_y,
     new_figure,
@@ -21,6 +23,7 @@ from sentitree.experiment.report.figures.style import (
     wrapped,
 )
 from sentitree.experiment.report.published import SWEPT
+from sentitree.experiment.report.relu_control import RELU_CONTROL
 from sentitree.experiment.report.study import MEASURE_NAMES, Study
 
 _FAMILIES = {
@@ -29,6 +32,7 @@ _FAMILIES = {
     "baseline": "baselines",
     "recipe": "our recipe",
     "variant": "variants",
+    "control": "our control with a ReLU",
 }
 _MOST_CURVES = 32
 _UNJOINED: dict[str, Any] = {"ls": "none"}
@@ -44,7 +48,8 @@ def comparison(study: Study, table: DataFrame, width: float) -> Figure | None:
 
 def linear_variants(study: Study, table: DataFrame, width: float) -> Figure | None:
     title = "Linear recursive nets" if study.is_own else "Linear recursive nets and their baselines"
-    return _dot_plot(study, table, width, title, ("all", "root"))
+    names = table.model.replace({RELU_CONTROL: f"{RELU_CONTROL} (our control)"})
+    return _dot_plot(study, table.assign(model=names), width, title, ("all", "root"))
 
 
 def contextual(study: Study, table: DataFrame, width: float) -> Figure | None:
@@ -65,7 +70,7 @@ def _dot_plot(
         study,
         width,
         title,
-        footer(study, rows),
+        footer_with_bars(study, rows),
         [height] * len(measures),
         across=2 if width == WIDE else 1,
         legend=[("ours", ours), ("published", theirs)] if with_published else [],
@@ -76,6 +81,7 @@ def _dot_plot(
         if with_published and f"published_{measure}" in rows:
             axes.plot(rows[f"published_{measure}"], places, **theirs)
         axes.plot(rows[column], places, **ours)
+        draw_bars(axes, rows, column, places, ours["color"], along="x")
         axes.set_xlabel(f"{study.split} {MEASURE_NAMES[measure]} accuracy (%)")
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10]))
         label_rows(axes, labels)
@@ -173,12 +179,13 @@ def accuracy_by_length(study: Study, table: DataFrame, width: float) -> Figure:
 def accuracy_by_time(study: Study, table: DataFrame, width: float) -> Figure | None:
     """A row for each model, quickest first: in a scatter plot their names would collide."""
     column = f"{study.split}_root"
-    scores = study.models[["family", "title", column]]
+    scores = study.models[["family", "title", "model", column]]
     rows = table[table.chosen].merge(scores.rename(columns={"title": "name"}))
     rows = rows.dropna(subset=[column, "seconds_to_best_epoch"])
     if rows.empty:
         return None
     rows = rows.sort_values("seconds_to_best_epoch", kind="stable", ignore_index=True)
+    rows.loc[(rows.family == "linear") & (rows.model == RELU_CONTROL), "family"] = "control"
     seconds = rows.seconds_to_best_epoch.clip(lower=0.001)  # a logarithm needs more than 0
     styles = {name: series_style(index) | _UNJOINED for index, name in enumerate(_FAMILIES)}
     labels, height = row_labels(rows.name, width)

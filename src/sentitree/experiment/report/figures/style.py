@@ -2,7 +2,7 @@
 
 import math
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any
 
@@ -73,6 +73,22 @@ def series_style(index: int) -> dict[str, Any]:
 def footer(study: Study, rows: DataFrame) -> str:
     """The data, vectors and seeds behind the rows of a figure."""
     return f"{captions.source(study, rows)} {captions.seeds(rows)}"
+
+
+def footer_with_bars(study: Study, rows: DataFrame) -> str:
+    """For a figure that calls `draw_bars`."""
+    if rows.filter(regex="_low$").isna().all(axis=None):
+        return footer(study, rows)
+    return f"{footer(study, rows)} {captions.OWN_INTERVALS}"
+
+
+def draw_bars(
+    axes: Axes, rows: DataFrame, column: str, places: Iterable[float], colour: str, along: str
+) -> None:
+    """The 95% intervals of `column` along the axis "x" or "y", where the table has them."""
+    if f"{column}_low" in rows:
+        lines = axes.hlines if along == "x" else axes.vlines
+        lines(list(places), rows[f"{column}_low"], rows[f"{column}_high"], color=colour, lw=1.1)
 
 
 def new_figure(

@@ -19,13 +19,18 @@ from sentitree.experiment.report.findings import Prose
 from sentitree.experiment.report.output import markdown
 from sentitree.experiment.report.output.formatting import TextTable
 from sentitree.experiment.report.study import Study
+from sentitree.experiment.report.tables.spec import TableSpec
 from sentitree.experiment.report.templating import render
 from sentitree.experiment.results import OtherStudy
 
-MOST_ROWS = 1000
 _OPENING_FIGURES = ("depth_effect", "claims")
+_NET_DIAGRAMS = ("deep_net", "linear_nets")  # they stand with the terms
 _PROSE = ("claim", "evidence")  # columns of sentences, which wrap to any width
-Figures = Mapping[str, Images]  # by the name of the table
+Figures = Mapping[str, Images]  # by their names
+
+
+def figures_of(table: TableSpec, figures: Figures) -> list[Images]:
+    return [figures[plot.__name__] for plot in table.plots if plot.__name__ in figures]
 
 
 def readme(study: Study, prose: Prose, tables: Sequence[TextTable], figures: Figures) -> str:
@@ -62,7 +67,6 @@ def report_page(
         ),
         examples=_examples(study) if quotes else None,
         is_private=is_private,
-        most_rows=MOST_ROWS,
         classes_of=_cell_classes,
         embedded=lambda webp: f"data:image/webp;base64,{b64encode(webp).decode()}",
     )
@@ -74,14 +78,17 @@ def _arranged(
     """The answers are the opening itself, and one figure moves up to stand under them."""
     listed = [text for text in tables if text.table.name != "answers"]
     headline = [text for text in listed if text.table.is_headline and not _is_repeated(study, text)]
-    opening = next((name for name in _OPENING_FIGURES if name in figures), None)
+    openings = [figures[name] for name in _OPENING_FIGURES if name in figures]
+    opening = openings[0] if openings and prose.answers else None
+    nets = [figures[name] for name in _NET_DIAGRAMS if name in figures]
     up = "../" if study.preset else ""
     others = [replace(each, title=harmless(each.title)) for each in study.results.other_studies]
     return {
         "headline": headline,
         "details": [text for text in listed if text not in headline],
-        "opening": opening if prose.answers else None,
-        "figures": figures,
+        "opening": opening,
+        "nets": nets,
+        "figures_of": lambda table: [f for f in figures_of(table, figures) if f not in nets],
         "other_studies": [
             (other, f"{up}{quote(other.preset)}/" if other.preset else up) for other in others
         ],
@@ -120,7 +127,7 @@ def _cell_classes(text: TextTable, column: int, cell: str = "") -> Markup:
     _, header = text.headers[column]
     classes = {
         "text": not text.is_number[column],
-        "long": len(cell) > 44 and header not in _PROSE,
+        "long": len(cell) > 24 and header not in _PROSE,
         "prose": header in _PROSE,
         "wordy": column == 0 and len(cell) > 15,
         "published": header.startswith("published"),

@@ -7,6 +7,7 @@ from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import estimate_cells, noted
 from sentitree.experiment.report.estimates.states import ORIGIN, agreements, analysis_rows
 from sentitree.experiment.report.figures import drnn
+from sentitree.experiment.report.figures.parse_tree import parse_tree
 from sentitree.experiment.report.frames import NO_PRETRAINED_VECTORS
 from sentitree.experiment.report.study import Study
 from sentitree.experiment.report.tables.spec import table, with_intervals
@@ -28,6 +29,7 @@ def _changes_by_layer(study: Study, rows: DataFrame) -> DataFrame:
     "word and the root.",
     shown="",
     figure=drnn.perturbation,
+    diagram=parse_tree,
     is_folded=True,
     quotes_rows=True,
     paper_layout=_changes_by_layer,

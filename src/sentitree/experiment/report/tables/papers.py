@@ -5,7 +5,13 @@ from pandas import DataFrame
 from sentitree.experiment.report import published
 from sentitree.experiment.report.cells import Row, noted, stacked
 from sentitree.experiment.report.figures import drnn, models
+from sentitree.experiment.report.figures.nets import deep_net, linear_nets
+from sentitree.experiment.report.relu_control import RELU_CONTROL
 from sentitree.experiment.report.study import Study
+from sentitree.experiment.report.tables.accuracy_intervals import (
+    interval_columns,
+    with_accuracy_intervals,
+)
 from sentitree.experiment.report.tables.spec import table
 
 THE_PAPERS, NOT_THE_PAPERS = "the paper's", "not the paper's"
@@ -43,6 +49,7 @@ def _table_1a(study: Study, rows: DataFrame) -> DataFrame:
     "Irsoy and Cardie's Table 1a. Each shape is shown at the dropout rate that won on dev.",
     shown=f"shape {_SHOWN} dropout parameters",
     figure=drnn.accuracy_by_depth,
+    diagram=deep_net,
     in_readme=True,
     is_headline=True,
     is_the_papers=True,
@@ -60,7 +67,8 @@ def drnn_depth_width(study: Study) -> DataFrame:
             rows = noted(rows, f"our control, with the size of {matched}", rows.name == control)
         is_known = rows.name.isin([*published.SHAPES, *published.MATCHED_SHAPES])
         rows = noted(rows, "not a shape of the paper", ~is_known)
-    return study.table(rows, f"shape depth width dropout {_SCORES} vectors note")
+    columns = f"shape depth width dropout {_SCORES} {interval_columns('root')} vectors note"
+    return study.table(with_accuracy_intervals(study, rows, "root"), columns)
 
 
 def _by_origin(study: Study, rows: DataFrame) -> DataFrame:
@@ -117,7 +125,9 @@ def drnn_comparison(study: Study) -> DataFrame:
         why = "one model, the mean of its seeds' probabilities, so no standard deviation"
         together = ensemble_row(study, recipe, why).assign(origin=NOT_THE_PAPERS)
         rows = stacked(rows, own, together)
-    columns = f"model origin {_SCORES} published_source vectors note"
+    rows = with_accuracy_intervals(study, rows, "root", "binary")
+    intervals = interval_columns("root", "binary")
+    columns = f"model origin {_SCORES} {intervals} published_source vectors note"
     return study.table(rows.assign(model=rows.title), columns)
 
 
@@ -154,6 +164,7 @@ def _xu_and_wangs_table_1(study: Study, rows: DataFrame) -> DataFrame:
     shown="model test_all published_all test_phrases test_root published_root dev_all seeds "
     "width middle",
     figure=models.linear_variants,
+    diagram=linear_nets,
     in_readme=True,
     is_headline=True,
     is_the_papers=True,
@@ -180,9 +191,10 @@ def linear_variants(study: Study) -> DataFrame:
     columns = (
         "model width middle step parameters seeds dev_all test_all test_all_sd "
         "published_all test_phrases dev_root test_root test_root_sd published_root "
-        "published_source vectors note"
+        f"{interval_columns('all', 'root')} published_source vectors note"
     )
-    return study.table(noted(rows, control, rows.name == "h1nL").assign(model=rows.title), columns)
+    rows = noted(rows, control, rows.name == RELU_CONTROL).assign(model=rows.title)
+    return study.table(with_accuracy_intervals(study, rows, "all", "root"), columns)
 
 
 def with_accumulators(rows: DataFrame) -> DataFrame:

@@ -5,8 +5,11 @@ from pandas import DataFrame, concat
 from sentitree.experiment.report.cells import Row, noted
 from sentitree.experiment.report.figures import models
 from sentitree.experiment.report.frames import ACCURACIES, SETTINGS, TIMES, swept_text
+from sentitree.experiment.report.relu_control import best_linear_net
 from sentitree.experiment.report.study import ONE_SEED, Study, divergence_notes
 from sentitree.experiment.report.tables.spec import table
+
+_A_SAMPLE = 100  # rows on the page, of tables that are there to be loaded and not read
 
 
 @table(
@@ -21,7 +24,7 @@ def phrase_length(study: Study) -> DataFrame:
     picked = [
         study.best_on_dev("drnn"),
         study.best_on_dev("recipe"),
-        study.best_on_dev("linear", "all"),
+        best_linear_net(study),
         study.best_on_dev("baseline"),
         study.best_on_dev("variant"),
         study.models[study.models.model.isin(["binb", "phrase-mean"])],
@@ -43,6 +46,7 @@ def phrase_length(study: Study) -> DataFrame:
     "Dev accuracy after each epoch, for the first seed of each chosen setting.",
     shown="name epoch loss dev_root dev_all",
     figure=models.learning_curves,
+    most_rows=_A_SAMPLE,
     is_folded=True,
 )
 def learning_curves(study: Study) -> DataFrame:
@@ -96,6 +100,7 @@ def _with_conditions(study: Study, rows: DataFrame) -> DataFrame:
     "“Swept” has the settings that differ among a model's runs, and “part” what the run is for.",
     shown="name part swept seed status best_epoch dev_root dev_all test_root test_all run",
     page_layout=_with_conditions,
+    most_rows=_A_SAMPLE,
     is_folded=True,
 )
 def runs(study: Study) -> DataFrame:

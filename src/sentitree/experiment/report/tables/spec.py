@@ -21,6 +21,8 @@ class TableSpec:
     text: str
     shown: str  # the page's columns, each with its `_sd`; if empty, `paper_layout` serves
     figure: Plot | None = None
+    diagram: Plot | None = None  # of what the table is about
+    most_rows: int = 1000  # on the page, which says so where it leaves some out
     in_readme: bool = False
     is_headline: bool = False  # it comes before the details
     is_the_papers: bool = False  # a study that extends the main one shows it among its details
@@ -37,6 +39,11 @@ class TableSpec:
     def name(self) -> str:
         """Of its files."""
         return self.make.__name__
+
+    @property
+    def plots(self) -> list[Plot]:
+        """In the order of showing. Each one's name is that of its files."""
+        return [plot for plot in (self.diagram, self.figure) if plot]
 
     def worded_for(self, study: Study) -> "TableSpec":
         return replace(self, **self.without_papers) if study.is_own else self
