@@ -112,10 +112,11 @@ def test_a_bar_is_the_textbooks_for_one_seed_and_the_estimators_for_more(study):
     error = np.sqrt(one.test_root * (100 - one.test_root) / (sentences - 1))
     reach = stats.t.ppf(0.975, sentences - 1) * error
     assert one.test_root_high - one.test_root == pytest.approx(reach, abs=0.02)
-    setting = study.models.set_index("name").setting["2×45"]
-    expected = contrast([1], [study.tallies(setting, "root", OFFICIAL)]).interval
-    found = rows.loc["2×45", ["test_root_low", "test_root_high"]].tolist()
-    assert found == pytest.approx(expected, abs=0.005)
+    settings = study.models.set_index("name").setting
+    for shape in ("1×50", "2×45"):  # two seeds that differ much give a bar from 0 to 100
+        expected = contrast([1], [study.tallies(settings[shape], "root", OFFICIAL)]).interval
+        found = rows.loc[shape, ["test_root_low", "test_root_high"]].tolist()
+        assert found == pytest.approx(np.clip(expected, 0, 100), abs=0.005)
 
 
 def test_the_figure_of_times_calls_no_variant_a_baseline_and_no_control_linear(tmp_path):
