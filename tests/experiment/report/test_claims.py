@@ -8,6 +8,7 @@ from experiment.report.made_up import PAPERS, Grid, changed, random_splits, rows
 from scipy.stats import ttest_1samp
 
 from sentitree.core.settings.claims import CONFIRMATORY
+from sentitree.experiment.report.estimates.comparisons import on_the_folds
 from sentitree.nets.training.stored import StoredModel
 
 FOUR, ONE = "net of 4 layers (4×9)", "net of one layer (1×9)"
@@ -206,3 +207,11 @@ def test_claims_with_one_question_share_an_answer_that_names_their_vectors(tmp_p
     assert f" On made-up.vec, the {FOUR} beats " in row["answer"]
     assert " On the word vectors of en_tiny, a " in row["answer"]
     assert "On the word vectors of en_tiny: exploratory" in row["note"][0]
+
+
+def test_a_confirmatory_comparison_that_is_not_tested_yet_counts_in_holms_correction(with_claims):
+    def p_holm(*tests):
+        study = with_claims(asking("4×9 beats 1×9 on binary", *tests, source=CONFIRMATORY))
+        return on_the_folds(study)[0].p_holm
+
+    assert p_holm("rnn beats 1×9", "twin beats 1×9") == pytest.approx(3 * p_holm(), rel=1e-9, abs=0)

@@ -83,11 +83,12 @@ def obstacle(study: Study, claim: Claim, test: ListedTest) -> str:
 @once
 def on_the_test_split(study: Study) -> list[Comparison]:
     return _with_verdicts(
+        study,
         [
             _compare(study, claim, test, [study.model(e) for e in test.entries], OFFICIAL)
             for claim, test in _asked(study)
             if claim.source != CONFIRMATORY
-        ]
+        ],
     )
 
 
@@ -103,7 +104,7 @@ def on_the_folds(study: Study) -> list[Comparison]:
             found.append(
                 _compare(study, claim, test, [folded(folds)[e] for e in test.entries], folds)
             )
-    for comparison in _with_verdicts(found):
+    for comparison in _with_verdicts(study, found):
         _check_unchosen_rates(study, comparison, list(folded(comparison.folds).values()))
     return found
 
@@ -165,15 +166,18 @@ def _compare(
     return found
 
 
-def _with_verdicts(comparisons: list[Comparison]) -> list[Comparison]:
+def _with_verdicts(study: Study, comparisons: list[Comparison]) -> list[Comparison]:
     """The comparisons of one source are one family for Holm's correction."""
     families: dict[str, list[tuple[Comparison, Estimate]]] = defaultdict(list)
     for each in comparisons:
         if each.difference and not _has_unfit_rival(each):
             families[each.claim.source].append((each, each.difference))
-    for family in families.values():
+    for source, family in families.items():
         p_values = [testing.p_value(each.test.asked.kind, found) for each, found in family]
-        for (each, found), p in zip(family, testing.holm(p_values), strict=True):
+        if source == CONFIRMATORY:  # it was stated whole, so what is not tested yet counts too
+            stated = sum(len(c.tests) for c in study.results.claims if c.stated.source == source)
+            p_values += [1] * (stated - len(family))
+        for (each, found), p in zip(family, testing.holm(p_values), strict=False):
             each.verdict, each.p_holm = testing.verdict(each.test.asked.kind, found, p), p
     return comparisons
 
