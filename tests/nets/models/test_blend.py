@@ -127,17 +127,16 @@ def test_a_costly_candidate_stays_only_if_it_knows_something_new(tmp_path):
 
 
 @pytest.mark.parametrize("seed", range(10))
-def test_on_few_rows_no_encoder_is_dropped_and_a_loud_one_gets_no_more_say(seed, tmp_path):
-    bank, every, rng = root_labelled(seed, 48), np.arange(48), np.random.default_rng(seed)
-    training = TrainingSet(bank, [Fold(every, every)], tmp_path)
-    prior = training.log_prior
+def test_on_few_rows_no_encoder_is_dropped_and_a_loud_one_gets_no_more_say(seed):
+    every, rng = np.arange(48), np.random.default_rng(seed)
+    folds, prior = [Fold(every, every)], np.log(np.full(3, 1 / 3))
+    training = SimpleNamespace(folds=folds, labels=every % 3, log_prior=prior)
+    first, second, noise = (s * np.eye(3)[every % 3] + rng.normal(size=(48, 3)) for s in (1, 1, 0))
 
-    def candidate(signal, loudness):
-        logits = signal * np.eye(3)[training.labels] + rng.normal(size=(48, 3))
-        return Candidate("made up", [prior + loudness * logits], {}, [], np.zeros(3))
+    def candidates(*logits):
+        return [Candidate("made up", [own], {}, [], np.zeros(3)) for own in logits]
 
-    quiet, loud, noise = candidate(1.5, 0.3), candidate(1.5, 6), candidate(0, 1)
-    assert worth_keeping(training, [noise, quiet], [loud]) == [0, 1]
-    # Both know as much, so the best weights undo their loudness.
-    of_quiet, of_loud = blend(training, [quiet, loud]).weights
-    assert 1 / 3 < (0.3 * of_quiet) / (6 * of_loud) < 3
+    assert worth_keeping(training, candidates(noise, first), candidates(second)) == [0, 1]
+    even = blend(training, candidates(first, second)).dev_logits
+    uneven = blend(training, candidates(first / 4, second * 4)).dev_logits
+    assert log_softmax(uneven, axis=1) == pytest.approx(log_softmax(even, axis=1), abs=0.01)
