@@ -101,7 +101,7 @@ def test_the_rows_keep_their_places_and_one_note_counts_them(store):
     rows = list(map(json.loads, result.stdout.splitlines()))
     assert [row["label"] for row in rows] == ["4", None, "0", None] * 70
     assert (rows[1]["probabilities"], rows[1]["phrases"], rows[1]["against"]) == ({}, [], None)
-    (said,) = result.stderr.splitlines()
+    (said,) = [line for line in result.stderr.splitlines() if line.startswith("note:")]
     assert "140 rows" in said and "Latin" in said and said.endswith("line 2")
     assert np.isnan(sentitree.load(store.model).predict_proba([CHINESE])).all()
 

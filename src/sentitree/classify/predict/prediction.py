@@ -35,7 +35,6 @@ class Prediction:
     tree: str | None  # in brackets, with the likeliest class of every phrase
 
     _scored: ClassVar[ScoredTree | None] = None  # no field, as the fields are the JSON's keys
-    _score: ClassVar[Score | None] = None
 
     def phrases(self, count: int = TOP_COUNT) -> list[str]:
         """The short phrases whose deletion costs the label most, the strongest first.
@@ -46,7 +45,8 @@ class Prediction:
 
     @cached_property
     def _phrases(self) -> list[str]:
-        return deciding_phrases([self._scored], self._score)[0] if self._score else []
+        score: Score | None = vars(self).get("_score")  # as `prediction_of` left it
+        return deciding_phrases([self._scored], score)[0] if score else []
 
     def sentences(self, count: int = TOP_COUNT) -> list[str]:
         """The sentences that speak most for the label, the strongest first."""
