@@ -66,7 +66,7 @@ def make_card(
             f"The temperature is {blending.temperature:.2f}.",
             *(f"{k} was tuned on the same folds: {own}." for k, own in record["settings"].items()),
             "A baseline that says “added” is the sum of two others' log-probabilities.",
-            "Every baseline but the majority class has a temperature too, from the same folds.",
+            "The baselines are calibrated on those folds too, except the majority class.",
         ],
     )
 
