@@ -35,8 +35,9 @@ chain: demo
 	.venv/bin/snakemake publish --rulegraph --forceall --config preset=demo > .snakemake/chain.dot
 	tred .snakemake/chain.dot | dot -Tsvg -Grankdir=LR -o docs/chain.svg
 
+# SAME names the refactored units, or is `all`. NEW names those that may compute something else.
 lock: $(INSTALLED)
-	.venv/bin/python -m tools.revisions
+	.venv/bin/python -m tools.revisions --same $(SAME) --new $(NEW)
 
 # dvc.lock as a fresh clone writes it, so that it lists no weights.
 dvc-lock: $(INSTALLED)

@@ -46,33 +46,65 @@ def stale_parts() -> list[str]:
     return stale + [name for name in settings if settings[name] != lock["settings"].get(name)]
 
 
-def renew(by_hand: Collection[str] = ()) -> Iterator[str]:
-    """Yields a line for each unit that it probes. Those in `by_hand` start a new revision."""
+def renew(same: Collection[str] = (), new: Collection[str] = ()) -> Iterator[str]:
+    """Yields a line for each unit that it probes.
+
+    The author says which units compute the `same`, and which start a `new` revision. The numbers
+    can refute the first, and never prove it: their inputs are small.
+    """
     lock, references = _read(LOCK), _read(REFERENCES)
     settings = _renewed_settings(lock["settings"])
     stale, renewed = stale_parts(), {}
+    refuted, undecided = [], []
     for unit in units():
-        if unit not in stale and unit not in by_hand and unit in references:
+        if unit not in stale and unit not in new and unit in references:
             renewed[unit] = lock["units"][unit]
             continue
         code, found = code_of(unit), probe(unit)
         locked = lock["units"].get(unit, {})
         revision = locked.get("revision")
-        changed = differences(found, references.get(unit, {}))
+        changed = f"{'; '.join(differences(found, references.get(unit, {}))):.200}"
+        # A new revision is the code's own hash if it can be, so that what it has trained stays.
+        fresh = key_of(revision, code) if code in (revision, locked.get("code")) else code
         if revision is None:
             revision, line = code, "is new"
-        elif unit in by_hand:
-            revision, line = key_of(revision, code), "starts a new revision, as asked"
-        elif changed:  # under the code's own hash, so that what it has trained already stays
-            revision, line = code, f"starts a new revision: {'; '.join(changed):.200} changed"
-        else:  # the old numbers stay, so that small differences cannot add up unseen
-            found, line = found | references.get(unit, {}), "computes the same"
+        elif unit in new:
+            revision, line = fresh, "starts a new revision, as asked"
+        elif changed and unit in same:
+            refuted.append(unit)
+            line = f"does not compute the same: {changed} changed"
+        elif changed:
+            revision, line = fresh, f"starts a new revision: {changed} changed"
+        elif unit in same:  # the old numbers stay, so that small differences cannot add up unseen
+            found, line = found | references.get(unit, {}), "keeps its revision"
+        else:
+            undecided.append(unit)
+            line = "has new code, which gives the reference numbers"
         renewed[unit], references[unit] = locked | {"revision": revision, "code": code}, found
         if locked.get("revision", revision) != revision:
             renewed[unit]["earlier"] = [*locked.get("earlier", ()), locked["revision"]]
         yield f"{unit} {line}"
+    _refuse_open_units(refuted, undecided)
     _write(REFERENCES, {unit: references[unit] for unit in renewed})
     _write(LOCK, {"units": renewed, "settings": settings})
+
+
+def as_word(unit: str) -> str:
+    """As the command line names it."""
+    return unit.replace(" ", "-")
+
+
+def _refuse_open_units(refuted: list[str], undecided: list[str]) -> None:
+    if refuted:
+        names = " ".join(map(as_word, refuted))
+        raise InputError(f'nothing is written. Mend the change, or add NEW="{names}"')
+    if undecided:
+        names = " ".join(map(as_word, undecided))
+        raise InputError(
+            "nothing is written, as small inputs can't show that no result changes. For a "
+            f'refactoring, run `make lock SAME="{names}"`, or SAME=all. List under NEW each unit '
+            "that may compute something else on any input"
+        )
 
 
 def _renewed_settings(locked: dict[str, Any]) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from pathlib import Path
 import pytest
 from support import REPOSITORY, copy_package, slow
 
+from sentitree.core.errors import InputError
 from sentitree.core.store.records import key_in
 from sentitree.core.store.revisions import units
 from sentitree.experiment.planning.plan import Plan
@@ -90,20 +91,53 @@ def checkout(tmp_path):
     return Checkout(tmp_path)
 
 
-def test_new_code_keeps_its_revision_only_while_its_numbers_hold(tmp_path, monkeypatch):
+@pytest.fixture
+def renewed(tmp_path, monkeypatch):
+    """Renews a copy of the lock after an edit to the unit rnn, and gives that unit's revision."""
     for name in ("LOCK", "REFERENCES"):
         monkeypatch.setattr(renewal, name, Path(shutil.copy(getattr(renewal, name), tmp_path)))
-    before, code_of = json.loads(renewal.LOCK.read_bytes())["units"]["rnn"], renewal.code_of
+    locked = json.loads(renewal.LOCK.read_bytes())["units"]
+    monkeypatch.setattr(renewal, "code_of", lambda u: "edited" if u == "rnn" else locked[u]["code"])
 
-    def renewed(code):
-        monkeypatch.setattr(renewal, "code_of", lambda u: code if u == "rnn" else code_of(u))
-        [line] = renewal.renew()
-        return line, json.loads(renewal.LOCK.read_bytes())["units"]["rnn"]["revision"]
+    def renew(**word):
+        list(renewal.renew(**word))
+        return json.loads(renewal.LOCK.read_bytes())["units"]["rnn"]["revision"]
 
-    assert renewed("refactored") == ("rnn computes the same", before["revision"])
+    return renew
+
+
+def test_the_same_numbers_keep_a_revision_only_on_the_authors_word(renewed):
+    before = renewal.LOCK.read_bytes()
+    with pytest.raises(InputError, match='make lock SAME="rnn"'):
+        renewed()
+    assert renewal.LOCK.read_bytes() == before
+    assert renewed(same=["rnn"]) == json.loads(before)["units"]["rnn"]["revision"]
+
+
+def test_a_new_revision_keeps_what_the_edited_code_has_trained(renewed):
+    assert renewed(same=units(), new=["rnn"]) == "edited"
+
+
+def test_other_numbers_refute_the_authors_word(renewed, monkeypatch):
     monkeypatch.setattr(renewal, "probe", lambda unit: {})
-    line, revision = renewed("edited")
-    assert line.startswith("rnn starts a new revision") and revision == "edited"
+    with pytest.raises(InputError, match='NEW="rnn"'):
+        renewed(same=["rnn"])
+    assert renewed() == "edited"
+
+
+@pytest.mark.slow
+def test_a_rule_that_the_small_inputs_miss_does_not_bring_the_old_trees_back(checkout):
+    def revision():
+        code = "from sentitree.core.store.revisions import revision; print(revision('text files'))"
+        return checkout.python("-c", code)
+
+    before = revision()
+    with (checkout.package / "inputs/text/tokenizer.py").open("a") as stream:
+        stream.write("_old = tokenize\ntokenize = lambda text: _old(text.replace('sooooo', 'soo'))")
+    assert "text files has new code" in checkout.python("-m", "tools.revisions", status=1)
+    assert (edited := revision()) != before
+    checkout.python("-m", "tools.revisions", "--same", "all", "--new", "text-files")
+    assert revision() == edited
 
 
 @pytest.mark.slow
@@ -116,7 +150,7 @@ def test_a_refactoring_keeps_every_key_and_an_equation_changes_its_models(checko
         "core/settings/models.py", "    model: str\n", "    model: str\n    fresh: int = 3\n"
     )
     assert not {key for key, label in checkout.keys().items() if "seed=" in label} & set(before)
-    assert "new revision" not in checkout.python("-m", "tools.revisions")
+    assert "new revision" not in checkout.python("-m", "tools.revisions", "--same", "all")
     assert checkout.keys() == before
 
     checkout.edit("nets/models/tanh_net.py", "Activation.TANH", "Activation.RELU")
