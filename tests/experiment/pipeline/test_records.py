@@ -8,6 +8,7 @@ from experiment.project import differing, edit_record, jobs_in, trained_in
 from support import invoke
 
 from sentitree import load
+from sentitree.core.errors import InputError
 from sentitree.experiment.pipeline.publishing import is_published
 from sentitree.experiment.pipeline.reproduction import closing_line
 from sentitree.experiment.pipeline.verifying import verify_runs
@@ -184,3 +185,18 @@ def test_verify_tries_every_model_before_a_second_run_of_any(project):
     with chdir(project.path):
         models = [each.run.arguments["settings"].model for each in verify_runs(None, 4)]
     assert set(models[:2]) == set(models[2:]) == {"binb", "drnn"}
+
+
+def test_exporting_a_run_that_has_only_a_record_says_how_to_get_its_weights(clone):
+    key = clone.table("runs")[0]["run"]
+    for run in (f"store/runs/{key}", f"results/records/{key}.json.gz"):
+        with chdir(clone.path), pytest.raises(InputError, match=f"`snakemake store/runs/{key}/"):
+            invoke("export", run, "-o", "model")
+
+
+@pytest.mark.slow
+def test_the_command_that_export_names_trains_that_run_alone(clone):
+    export = ("sentitree", "export", f"store/runs/{clone.table('runs')[-1]['run']}", "-o", "model")
+    command = clone.run(*export, status=2).split("`")[1]
+    assert len(trained_in(clone.run(*command.split()))) == 1
+    clone.run(*export)

@@ -2,11 +2,14 @@
 
 import shutil
 from contextlib import chdir
+from pathlib import Path
 
 import pytest
 
 import sentitree
+from sentitree.core.settings.loading import load_params
 from sentitree.experiment.pipeline.publishing import is_published
+from sentitree.inputs.rows.labelled import read_training_rows
 from sentitree.inputs.trees.splits import load_splits
 
 
@@ -36,3 +39,13 @@ def test_params_say_what_a_file_is_and_a_damaged_model_is_made_again_as_advised(
         assert not is_published(project.plan())
     assert project.build() == []
     assert sentitree.load(model).predict(["a fine film"]) == expected
+
+
+def test_classes_are_named_as_they_are_written(project):
+    rows = [f"the film number {n} is fine,{['01', '02', '1.10'][n % 3]}\n" for n in range(30)]
+    (project / "reviews.csv").write_text("text,label\n" + "".join(rows))
+    (project / "params.yaml").write_text("data: {train: reviews.csv, classes: [01, 02, 1.10]}\n")
+    with chdir(project.path):
+        data = load_params().data
+        _, classes = read_training_rows(Path(data.train), data, data.classes)
+    assert classes == ("01", "02", "1.10")

@@ -8,6 +8,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from sentitree.core.errors import InputError
 from sentitree.core.settings.base import as_list, validate
@@ -36,6 +37,7 @@ _RESERVED = {
 _NOT_INHERITED = {"title", "extends_main"}
 # Lists that are empty unless written. Others have defaults, which `key+` would drop.
 _EMPTY_BY_DEFAULT = {"claims", "plugins", "see_also", "shapes"}
+_TEXT = "tag:yaml.org,2002:str"
 
 
 def load_params(preset: str | None = None, overrides: Mapping[str, Any] | None = None) -> Params:
@@ -130,7 +132,21 @@ def _parse(path: Path) -> Any:
 @lru_cache(maxsize=32)
 def _parse_text(content: bytes) -> Any:
     """Once for each content: a pipeline plans again after every choice."""
-    return YAML(typ="safe", pure=True).load(content)
+    yaml = YAML(typ="safe", pure=True)
+    if (root := yaml.compose(content)) is None:
+        return None
+    # Labels are text, so the classes 01 and 1.10 must not become the numbers 1 and 1.1.
+    if isinstance(classes := _node_under(_node_under(root, "data"), "classes"), SequenceNode):
+        classes.value = [
+            ScalarNode(_TEXT, name.value) if isinstance(name, ScalarNode) and name.value else name
+            for name in classes.value
+        ]
+    return yaml.constructor.construct_document(root)
+
+
+def _node_under(node: Node | None, key: str) -> Node | None:
+    entries = node.value if isinstance(node, MappingNode) else ()
+    return next((value for name, value in entries if name.value == key), None)
 
 
 def _with_nulls(value: Any) -> Any:
