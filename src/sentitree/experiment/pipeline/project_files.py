@@ -3,6 +3,7 @@
 import re
 import shutil
 from collections.abc import Mapping
+from contextlib import closing
 from pathlib import Path
 from typing import Any
 
@@ -15,11 +16,15 @@ from sentitree.experiment import PIPELINE
 from sentitree.experiment.pipeline.exporting import remove_note
 from sentitree.experiment.stages import TARGETS
 
-# pyproject.toml puts these and the ignore lists into the wheel, with the rules.
+# pyproject.toml puts these and the lists below into the wheel, with the rules.
 _COPIED = ("params.yaml", "dvc.yaml", "profiles", "workflow/claims", "workflow/presets")
-_IGNORE_LISTS = (".gitignore", ".dvcignore")
-# Earlier releases ignored these. The first would hide the weights' pointers from git.
-_NO_LONGER_IGNORED = (b"/results/weights/", b"/workflow/keys/no-weights/")
+# Files of patterns, each with the lines of earlier releases that have to go. Those would hide the
+# weights' pointers from git, and the store from a user's stage that depends on it.
+_LISTS = {
+    ".gitignore": (b"/results/weights/", b"/workflow/keys/no-weights/"),
+    ".dvcignore": (b"/store/", b"/scratch/"),
+    ".gitattributes": (),
+}
 # How each release's dvc.yaml tells its own stages, by their names, from a user's.
 _OUR_COMMANDS = {
     "code": "sentitree stage code-key",
@@ -169,9 +174,9 @@ def _add_missing_files(folder: Path) -> None:
             (folder / name).write_bytes(
                 re.sub(rb"folders: \[.*\]", b"folders: [resources]", content)
             )
-    for name in _IGNORE_LISTS:  # the user's own are added to
+    for name, dropped in _LISTS.items():  # the user's own are added to
         listed = (folder / name).read_bytes().splitlines() if (folder / name).exists() else []
-        listed = [line for line in listed if line not in _NO_LONGER_IGNORED]
+        listed = [line for line in listed if line not in dropped]
         new = [line for line in (PIPELINE / name).read_bytes().splitlines() if line not in listed]
         with atomic_file(folder / name) as partial:
             partial.write_bytes(b"".join(line + b"\n" for line in [*listed, *new]))
@@ -183,7 +188,19 @@ def _start_dvc(folder: Path) -> None:
 
     if (folder / ".dvc").exists():
         return
-    if not (folder / ".git").exists():
+    if not (is_inside := _belongs_to_outer_repository(folder)) and not (folder / ".git").exists():
         Git.init(str(folder.resolve())).close()
-    with Repo.init(str(folder)) as repository, repository.config.edit() as config:
+    with Repo.init(str(folder), subdir=is_inside) as repository, repository.config.edit() as config:
         config["core"].update(analytics=False, check_update=False)
+
+
+def _belongs_to_outer_repository(folder: Path) -> bool:
+    """Not if that ignores it."""
+    from dvc.scm import Git
+
+    folder = folder.resolve()
+    top = next((path for path in (folder, *folder.parents) if (path / ".git").exists()), folder)
+    if top == folder:
+        return False
+    with closing(Git(str(top))) as git:
+        return not git.is_ignored(str(folder / ".dvc"))
