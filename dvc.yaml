@@ -9,6 +9,8 @@
 vars:
   # In a clone, a queued experiment runs the source that was queued with it.
   - source: PYTHONPATH=src\${PYTHONPATH:+:$PYTHONPATH}
+  # Snakemake then stops if an edit gives it other keys than `plan` wrote.
+  - same_keys: SENTITREE_DVC_STAGE=1
 
 stages:
   plan:
@@ -23,42 +25,42 @@ stages:
       - workflow/keys/aggregate: *in_git
   download:
     cmd:
-      - test -e .snakemake/idle/download || ${source} snakemake download --config records=reuse
+      - test -e .snakemake/idle/download || ${source} ${same_keys} snakemake download --config records=reuse
       - cp workflow/keys/download workflow/keys/download.done
     deps: [workflow/keys/download]
     outs:
       - workflow/keys/download.done: *in_git
   parser:
     cmd:
-      - test -e .snakemake/idle/parser || ${source} snakemake parser --config records=reuse
+      - test -e .snakemake/idle/parser || ${source} ${same_keys} snakemake parser --config records=reuse
       - cp workflow/keys/parser workflow/keys/parser.done
     deps: [workflow/keys/parser, workflow/keys/download.done]
     outs:
       - workflow/keys/parser.done: *in_git
   binarize:
     cmd:
-      - test -e .snakemake/idle/binarize || ${source} snakemake binarize --config records=reuse
+      - test -e .snakemake/idle/binarize || ${source} ${same_keys} snakemake binarize --config records=reuse
       - cp workflow/keys/binarize workflow/keys/binarize.done
     deps: [workflow/keys/binarize, workflow/keys/parser.done]
     outs:
       - workflow/keys/binarize.done: *in_git
   subset:
     cmd:
-      - test -e .snakemake/idle/subset || ${source} snakemake subset --config records=reuse
+      - test -e .snakemake/idle/subset || ${source} ${same_keys} snakemake subset --config records=reuse
       - cp workflow/keys/subset workflow/keys/subset.done
     deps: [workflow/keys/subset, workflow/keys/binarize.done]
     outs:
       - workflow/keys/subset.done: *in_git
   train:
     cmd:
-      - test -e .snakemake/idle/train || ${source} snakemake train --config records=reuse
+      - test -e .snakemake/idle/train || ${source} ${same_keys} snakemake train --config records=reuse
       - cp workflow/keys/train workflow/keys/train.done
     deps: [workflow/keys/train, workflow/keys/subset.done]
     outs:
       - workflow/keys/train.done: *in_git
   aggregate:
     cmd:
-      - test -e .snakemake/idle/aggregate || ${source} snakemake aggregate --config records=reuse
+      - test -e .snakemake/idle/aggregate || ${source} ${same_keys} snakemake aggregate --config records=reuse
       - cp workflow/keys/aggregate workflow/keys/aggregate.done
     deps: [workflow/keys/aggregate, workflow/keys/train.done]
     outs:

@@ -20,7 +20,7 @@ _ON_THE_PLAN = {
 }
 _FOR_DVC = {
     "keys": "DVC's first stage: write each later stage's keys to workflow/keys/.",
-    "finish": "DVC's last stage: renew results/model, results/weights and their pointers.",
+    "finish": "DVC's last stage: renew results/private, the model, the weights and their pointers.",
 }
 
 
@@ -61,11 +61,10 @@ def _run_job(verb: str, words: list[str]) -> None:
 
 def _write_keys() -> None:
     from sentitree.experiment.pipeline import dvc_idle, dvc_keys, dvc_weights
-    from sentitree.experiment.planning.plan import Plan
 
     dvc_keys.share_workspace_store()
     dvc_weights.restore_weights()
-    plan = Plan.from_config({"records": "reuse"})
+    plan = dvc_keys.certain_plan()
     dvc_keys.write_keys(plan)
     dvc_idle.mark_idle(dvc_keys.idle_targets(plan))
 
@@ -106,10 +105,11 @@ def _run_on_the_plan(verb: str, words: list[str]) -> None:
 
 
 def _plan(config: str) -> "Plan":
+    from sentitree.experiment.pipeline.dvc_keys import checked_in_a_stage
     from sentitree.experiment.planning.plan import Plan
 
     try:
         values = dict(json.loads(config))
     except (ValueError, TypeError):
         raise InputError('--config should be a JSON object, such as {"preset": "demo"}') from None
-    return Plan.from_config(values)
+    return checked_in_a_stage(Plan.from_config(values))

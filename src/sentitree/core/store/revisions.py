@@ -69,8 +69,11 @@ def code_of(unit: str) -> str:
 
 @cache
 def revision(unit: str) -> str:
-    code, locked = code_of(unit), _lock()["units"].get(unit)
-    return locked["revision"] if locked and locked["code"] == code else code
+    return _lock()["units"][unit]["revision"] if is_locked(unit) else code_of(unit)
+
+
+def is_locked(unit: str) -> bool:
+    return _lock()["units"].get(unit, {}).get("code") == code_of(unit)
 
 
 def earlier_revisions(unit: str) -> list[str]:

@@ -2,19 +2,18 @@
 
 from contextlib import closing
 
-from sentitree.core.errors import InputError
+from sentitree.core.settings.data import BUILT_IN
 from sentitree.core.store.folders import refuse_foreign_files
 from sentitree.core.store.keys import key_of
 from sentitree.core.store.records import key_in
-from sentitree.experiment.pipeline.dvc_keys import KEYS, are_written
+from sentitree.experiment.pipeline.dvc_keys import certain_plan, refuse_other_keys
 from sentitree.experiment.pipeline.dvc_pointers import Pointers, pointer_of
 from sentitree.experiment.pipeline.dvc_weights import may_set_pointer, share_weights
 from sentitree.experiment.pipeline.exporting import export_best_run, is_exported, remove_note
 from sentitree.experiment.pipeline.jobs import lock_pipeline
+from sentitree.experiment.pipeline.publishing import publish_private, remove_private
 from sentitree.experiment.planning.plan import Plan
 from sentitree.experiment.planning.running import make
-
-_CONFIG = {"records": "reuse"}
 
 
 def finish() -> None:
@@ -22,21 +21,24 @@ def finish() -> None:
         plan = _whole_plan()
         share_weights(plan, pointers)
         _share_model(plan, pointers)
+        _renew_private_pages(plan)
 
 
 def _whole_plan() -> Plan:
-    plan = Plan.from_config(_CONFIG)
-    if not are_written(plan):
-        (KEYS / "aggregate.done").unlink(missing_ok=True)  # so that DVC runs that stage again
-        raise InputError(
-            "params.yaml, the data or the code changed while `dvc repro` ran; run it again: "
-            "finished work is kept"
-        )
-    while plan.awaited:  # such as the trees on which a pulled run is compared with its record
-        for step in plan.awaited:
+    while True:
+        refuse_other_keys(plan := certain_plan())
+        if not plan.awaited:
+            return plan
+        for step in plan.awaited:  # such as the trees for comparing a pulled run with its record
             make(step)
-        plan = Plan.from_config(_CONFIG)
-    return plan
+
+
+def _renew_private_pages(plan: Plan) -> None:
+    """After a checkout they are another commit's, and a clone has none."""
+    if plan.inputs.data_name in BUILT_IN:
+        remove_private(plan)
+    elif plan.report:
+        publish_private(plan, make(plan.report))
 
 
 def _share_model(plan: Plan, pointers: Pointers) -> None:

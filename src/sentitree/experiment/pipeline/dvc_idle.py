@@ -16,6 +16,8 @@ _WATCHED = (
     "store/vectors",
     "store/parser",
     "results/records/*",
+    "results/private/*",
+    "results/private/*/*",
     "results/model*",
     "results/weights/*",
     "results/weights/*/*.dvc",

@@ -4,8 +4,10 @@ So DVC notices an edit to a model or to a data file, and overlooks one that chan
 files depend on settings, data, code and records alone, and are the same in every clone.
 """
 
+import os
 from pathlib import Path
 
+from sentitree.core.errors import InputError
 from sentitree.core.store.files import atomic_file
 from sentitree.core.store.keys import code_key, key_of
 from sentitree.core.store.revisions import revision
@@ -13,9 +15,11 @@ from sentitree.experiment import stages
 from sentitree.experiment.pipeline import publishing
 from sentitree.experiment.planning.fetching import workspace_of_experiment
 from sentitree.experiment.planning.plan import Plan
+from sentitree.experiment.planning.running import make
 from sentitree.experiment.planning.steps import with_needs
 
 KEYS = Path("workflow/keys")
+_IN_A_STAGE = "SENTITREE_DVC_STAGE"  # dvc.yaml sets it for Snakemake
 
 
 def share_workspace_store() -> None:
@@ -33,14 +37,30 @@ def write_keys(plan: Plan) -> None:
                 partial.write_text(text, encoding="utf-8", newline="\n")
 
 
-def are_written(plan: Plan) -> bool:
-    return all(_holds(KEYS / target, text) for target, text in keys_by_target(plan).items())
+def refuse_other_keys(plan: Plan) -> None:
+    if not all(_holds(KEYS / target, text) for target, text in keys_by_target(plan).items()):
+        raise InputError(
+            "params.yaml, the data or the code changed while `dvc repro` ran; run it again: "
+            "finished work is kept"
+        )
+
+
+def checked_in_a_stage(plan: Plan) -> Plan:
+    """DVC files a stage's results under the written keys, so it may work on no other plan."""
+    if _IN_A_STAGE in os.environ:
+        refuse_other_keys(plan)
+    return plan
+
+
+def certain_plan() -> Plan:
+    """That of `dvc repro`. After a correction to the reader, its keys wait for the files' trees."""
+    while (plan := Plan.from_config({"records": "reuse"})).inputs.reading:
+        make(plan.inputs.reading)
+    return plan
 
 
 def idle_targets(plan: Plan) -> list[str]:
     """Those for which Snakemake would find no job on this machine."""
-    if plan.inputs.reading:
-        return []
     has_jobs = {
         target: not all(step.is_done for step in plan.steps_in(folder))
         for target, folder in stages.TARGETS.items()

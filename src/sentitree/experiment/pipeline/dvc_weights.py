@@ -14,6 +14,8 @@ from sentitree.experiment.planning.steps import Step
 
 WEIGHTS = Path("results/weights")
 _STORE = Path("store")
+# That of 0.1.0, whose runs and vectors list the words in the order of the rows.
+_FIRST_READER = "28f8d8cc2a88a818"
 
 
 def share_weights(plan: Plan, pointers: Pointers) -> None:
@@ -54,8 +56,7 @@ def restore_weights() -> None:
 
 def _with_vectors_and_parser(plan: Plan, runs: list[Step]) -> list[Step]:
     """Never the trees, which are the user's text."""
-    # No clone could find runs on an earlier reader's trees, and their words are in the rows' order.
-    if not runs or plan.inputs.has_earlier_trees:
+    if not runs or plan.inputs.earlier_reader == _FIRST_READER:
         return []
     steps = runs + [need for run in runs for need in run.needs if need.stage.target == "subset"]
     if plan.inputs.parser:

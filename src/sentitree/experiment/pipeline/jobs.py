@@ -11,9 +11,10 @@ from filelock import BaseFileLock, FileLock, Timeout
 from sentitree.core.errors import InputError
 from sentitree.core.store.folders import MANIFEST
 from sentitree.core.store.keys import KEY
+from sentitree.core.store.revisions import earlier_revisions, is_locked
 from sentitree.experiment.planning.running import SCRATCH, run_once
 from sentitree.experiment.planning.steps import Step, Steps
-from sentitree.experiment.stages import Stage
+from sentitree.experiment.stages import BINARIZE, Stage
 
 CHANGED = (
     "If params.yaml, the data or the code changed while the pipeline ran, run it again: finished "
@@ -66,4 +67,7 @@ def _possible_steps(stage: Stage, arguments: dict[str, Any]) -> Iterator[Step]:
                 folder in paths or re.fullmatch(KEY, folder.name)
             ):
                 steps.add_stored(folder, stage)
-        yield steps.add(stage, stage.verb, **arguments)
+        yield (step := steps.add(stage, stage.verb, **arguments))
+        if stage is BINARIZE and is_locked(unit := stage.unit_for(arguments)):
+            # The plan asks for such a key where the records show that the files are read alike.
+            yield from (steps.under(revision, step) for revision in earlier_revisions(unit))

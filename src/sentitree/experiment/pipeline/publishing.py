@@ -51,16 +51,36 @@ def publish(plan: Plan) -> None:
     note(f"The results are in {plan.results}: open {plan.results / 'report.html'}")
 
 
+def publish_private(plan: Plan, stored: Path) -> None:
+    """Only that part of a stored report which git ignores."""
+    report = Folder(stored, _REPORT)
+    with job_lock("publish"):
+        _copy(report, _private_names(report), plan.results / PRIVATE)
+
+
+def remove_private(plan: Plan) -> None:
+    folder = plan.results / PRIVATE
+    if ours := _ours(folder):
+        for name in ours:
+            (folder / name).unlink(missing_ok=True)
+        _write_ledger(folder, set())
+
+
 def _parts(plan: Plan, report: Folder) -> list[tuple[Path, dict[str, str]]]:
     """Each folder to write, with its files' names there and in the report.
 
     The private folder has a ledger of its own, since git ignores it.
     """
-    hidden = [name for name in sorted(report.names) if name.startswith(f"{PRIVATE}/")]
+    private = _private_names(report)
+    hidden = set(private.values())
     shared = {name for name in report.names if plan.committed.is_shared(report.path / name)}
     public = {name: name for name in report.names if name not in hidden and name not in shared}
-    private = {name.removeprefix(f"{PRIVATE}/"): name for name in hidden}
     return [(plan.results, public), (plan.results / PRIVATE, private)]
+
+
+def _private_names(report: Folder) -> dict[str, str]:
+    hidden = (name for name in sorted(report.names) if name.startswith(f"{PRIVATE}/"))
+    return {name.removeprefix(f"{PRIVATE}/"): name for name in hidden}
 
 
 def _copy(report: Folder, names: dict[str, str], folder: Path) -> None:

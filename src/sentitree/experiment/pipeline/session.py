@@ -13,6 +13,7 @@ from typing import Any
 
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
+from sentitree.experiment.pipeline.dvc_keys import checked_in_a_stage
 from sentitree.experiment.pipeline.dvc_weights import restore_weights
 from sentitree.experiment.pipeline.jobs import find_step, lock_pipeline
 from sentitree.experiment.pipeline.reproduction import closing_line
@@ -68,7 +69,7 @@ class Session:
                 self.plan_again()
 
     def plan_again(self) -> None:
-        self.plan = Plan.from_config(self.config)
+        self.plan = checked_in_a_stage(Plan.from_config(self.config))
         self._steps |= self.plan.steps.by_key
         self.waits.append(self.plan.awaited)
         for warning in self.plan.warnings:

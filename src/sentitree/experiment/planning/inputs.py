@@ -9,8 +9,9 @@ from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.params import Params, RerunKind
 from sentitree.core.settings.registry import MODELS, Models
 from sentitree.core.settings.sources import DEFAULT_VECTORS
-from sentitree.core.store.revisions import earlier_revisions
 from sentitree.experiment import stages
+from sentitree.experiment.planning.committed_records import CommittedRecords
+from sentitree.experiment.planning.earlier_trees import EarlierTrees
 from sentitree.experiment.planning.fetching import Fetching, user_file
 from sentitree.experiment.planning.steps import Step, Steps
 from sentitree.experiment.planning.vector_source import VectorSteps
@@ -21,10 +22,14 @@ from sentitree.inputs.trees.variations import FOLDS
 class Inputs:
     """Each step is made when it is first asked for, so a run fetches only what it needs."""
 
-    def __init__(self, params: Params, steps: Steps) -> None:
+    def __init__(
+        self, params: Params, steps: Steps, committed: CommittedRecords, as_recorded: bool = False
+    ) -> None:
+        """With `as_recorded`, the trees are those on record, however the files are read now."""
+        self._committed, self._as_recorded = committed, as_recorded
         self._params, self._steps, self._fetching = params, steps, Fetching(params, steps)
         self.reading: Step | None = None  # it has to run before `trees` is certain
-        self.has_earlier_trees = False
+        self.earlier_reader: str | None = None  # the revision whose key the trees keep
         self.source = cache(lambda name: VectorSteps(name, params, steps))
         self.vectors = self.source(params.vectors[0])  # the study's own
 
@@ -51,17 +56,20 @@ class Inputs:
         return self.trees_at(max(self._params.data.train_fraction))
 
     def trees_at(self, fraction: float | None) -> Step:
-        if fraction is None:
-            return self.trees
+        return self.trees if fraction is None else self._share(self._all_trees, fraction)
+
+    def _share(self, trees: Step, fraction: float) -> Step:
         if fraction == 1:
-            return self._all_trees
-        share = {"trees": self._all_trees.path, "fraction": fraction}
+            return trees
+        share = {"trees": trees.path, "fraction": fraction}
         label = f"{100 * fraction:g}% of the training trees"
         return self._steps.add(stages.FRACTION, label, **share, seed=self._params.data.split_seed)
 
     @cached_property
     def _all_trees(self) -> Step:
-        given = self._given_trees()
+        return self._for_the_task(self._given_trees())
+
+    def _for_the_task(self, given: Step) -> Step:
         return self._two_classes(given) if self._params.data.task == "binary" else given
 
     def trees_for(self, kind: RerunKind) -> dict[int, Step]:
@@ -109,21 +117,21 @@ class Inputs:
         )
 
     def _unless_read_alike(self, step: Step) -> Step:
-        """A correction to the reader retrains only on data that it reads differently.
+        earlier = EarlierTrees(step, self._steps, self._committed, self._trained_on)
+        with self._steps.on_trial():
+            revision = earlier.last_recorded() if self._as_recorded else earlier.read_alike()
+        if earlier.is_waiting:
+            needed = [step, *self._trained_on(step)]
+            self.reading = next((trees for trees in needed if not trees.is_done), step)
+        self.earlier_reader = revision
+        return self._steps.under(revision, step) if revision else step
 
-        Where the store has the trees of an earlier revision, a job reads the files again. If
-        nothing differs, those trees stay in use, and with them the keys of their runs.
-        """
-        for revision in earlier_revisions(step.stage.unit_for(step.arguments)):
-            earlier = self._steps.under(revision, step)
-            if earlier and not step.is_done:
-                self.reading = step
-            if earlier and (
-                self.reading or earlier.output.read_bytes() == step.output.read_bytes()
-            ):
-                self.has_earlier_trees = True
-                return earlier
-        return step
+    def _trained_on(self, given: Step) -> list[Step]:
+        """The sets of which the study makes all its others, the largest first."""
+        whole, fractions = self._for_the_task(given), self._params.data.train_fraction
+        if 1 in fractions:
+            return [whole]
+        return [self._share(whole, fraction) for fraction in sorted(fractions, reverse=True)]
 
     @cached_property
     def parser(self) -> Step | None:

@@ -30,9 +30,9 @@ class Outline:
         own_folder = "" if self.extends_main else preset or ""
         self.store, self.scratch = Path("store", own_folder), Path("scratch", own_folder)
         self.steps = Steps(self.store, self.scratch)
-        self.inputs = Inputs(params, self.steps)
         main_results = Path("results") if self.extends_main else None
         self.committed = CommittedRecords(self.results, self.scratch, main_results)
+        self.inputs = Inputs(params, self.steps, self.committed)
         self.runs = Runs(params, self.inputs, self.steps, self.committed)
         self.declaration = declare(params, preset, self.inputs.models)
         for search in self.declaration.searches:

@@ -1,18 +1,22 @@
 """A step: one call of a stage's function, which writes one folder of the store."""
 
 import inspect
-from collections.abc import Iterable
-from dataclasses import dataclass, fields, is_dataclass, replace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, fields, is_dataclass, replace
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
+from sentitree.core.errors import InputError
 from sentitree.core.store.files import atomic_file, file_sha256
-from sentitree.core.store.folders import DOWNLOAD, MANIFEST, Folder
+from sentitree.core.store.folders import DOWNLOAD, MANIFEST, Folder, remove_folder
 from sentitree.core.store.keys import key_of
 from sentitree.core.store.revisions import keyed_values
 from sentitree.experiment.stages import Stage
+
+Stamp = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -22,6 +26,7 @@ class Step:
     arguments: dict[str, Any]
     path: Path
     needs: tuple["Step", ...]
+    stamps: dict[Path, Stamp] = field(default_factory=dict)  # of the user's files, as keyed
 
     def __repr__(self) -> str:
         return f"<{self.stage.verb} {self.label}: {self.key}>"
@@ -47,6 +52,16 @@ class Step:
         function = self.stage.resolve()
         taken = inspect.signature(function).parameters  # `plugins` may only serve to type settings
         function(**{k: v for k, v in self.arguments.items() if k in taken}, output=self.path)
+        for file, stamp in self.stamps.items():
+            if not file.exists() or _stamp_of(file) != stamp:  # even if it has been put back
+                remove_folder(self.path)
+                raise InputError(f"{file} changed while a job read it; run the command again")
+
+
+def _stamp_of(file: Path) -> Stamp:
+    """Any write changes it."""
+    status = file.stat()
+    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def with_needs(steps: Iterable[Step]) -> list[Step]:
@@ -64,20 +79,29 @@ class Steps:
         self.store, self.scratch = store, scratch
         self.by_key: dict[str, Step] = {}
         self._checksums: dict[Path, str] = {}  # of the files that are no step's
+        self._stamps: dict[Path, Stamp] = {}  # of those, from before they were read
 
     def add(self, stage: Stage, label: str, /, **arguments: Any) -> Step:
         needs: dict[Step, None] = {}
         key = stage.key(arguments, lambda value: self._describe(value, needs))
         if "run" in arguments:  # a stored run names its vectors, and does not hold them
             needs |= dict.fromkeys(self.by_key[arguments["run"].name].needs)
-        step = Step(label, stage, arguments, self.store / stage.folder / key, tuple(needs))
+        paths = (value for value in arguments.values() if isinstance(value, Path))
+        stamps = {path: self._stamps[path] for path in paths if path in self._stamps}
+        step = Step(label, stage, arguments, self.store / stage.folder / key, tuple(needs), stamps)
         return self.by_key.setdefault(key, step)
 
-    def under(self, revision: str, step: Step) -> Step | None:
-        """The same step as an earlier revision of its code made it, if the store has that."""
+    def under(self, revision: str, step: Step) -> Step:
+        """The same step, under the key that an earlier revision of its code gave it."""
         key = step.stage.key(step.arguments, lambda value: self._describe(value, {}), revision)
-        earlier = replace(step, path=step.path.with_name(key))
-        return self.by_key.setdefault(key, earlier) if earlier.is_done else None
+        return self.by_key.setdefault(key, replace(step, path=step.path.with_name(key)))
+
+    @contextmanager
+    def on_trial(self) -> Iterator[None]:
+        """The steps that are made within are forgotten, so that `prune` keeps nothing for them."""
+        before = dict(self.by_key)
+        yield
+        self.by_key = before
 
     def add_stored(self, folder: Path, stage: Stage) -> None:
         """Count an input of `stage` by its key, although the step that made it is not known."""
@@ -85,6 +109,7 @@ class Steps:
 
     def content_of(self, file: Path) -> str:
         if file not in self._checksums:
+            self._stamps[file] = _stamp_of(file)
             self._checksums[file] = self._sha256(file)
         return self._checksums[file]
 
@@ -99,7 +124,7 @@ class Steps:
         if isinstance(value, BaseModel):
             return keyed_values(value)
         if is_dataclass(value):
-            value = {field.name: getattr(value, field.name) for field in fields(value)}
+            value = {each.name: getattr(value, each.name) for each in fields(value)}
         if isinstance(value, dict):
             return {name: self._describe(item, needs) for name, item in value.items()}
         if isinstance(value, list | tuple):
@@ -108,11 +133,9 @@ class Steps:
 
     def _sha256(self, path: Path) -> str:
         """A large file's sha256 is kept until the file is touched: every job asks for it."""
-        status = path.stat()
-        if status.st_size < 50_000_000:
+        if path.stat().st_size < 50_000_000:
             return file_sha256(path)
-        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        kept = self.scratch / "digests" / key_of(str(path.resolve()), stamp)
+        kept = self.scratch / "digests" / key_of(str(path.resolve()), self._stamps[path])
         if not kept.exists():
             with atomic_file(kept) as partial:
                 partial.write_text(file_sha256(path))

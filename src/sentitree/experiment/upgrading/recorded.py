@@ -22,8 +22,8 @@ class Recorded:
             Path(top, preset or "") for top in ("store", "scratch", "results")
         )
         steps = Steps(store, scratch)
-        self.inputs = Inputs(params, steps)
         self._committed = CommittedRecords(results, scratch)
+        self.inputs = Inputs(params, steps, self._committed, as_recorded=True)
         self._runs = Runs(params, self.inputs, steps, self._committed)
         self._has_any = has_records(preset)
 

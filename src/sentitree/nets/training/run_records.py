@@ -1,5 +1,6 @@
 """What the tables need of runs and of their data, without weights or sentences."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal, Self
@@ -43,6 +44,7 @@ class DataRecord(Record):
     classes: tuple[str, ...]
     sentences: dict[str, int]  # by split
     gold: dict[str, Gold]  # of dev, and of test where there is one
+    trees_sha256: str | None = None  # of all splits; earlier records lack it
 
     @classmethod
     def of(cls, key: str, splits: Splits) -> Self:
@@ -57,7 +59,18 @@ class DataRecord(Record):
             if name != "train"
         }
         sentences = {name: len(bank) for name, bank in splits.items()}
-        return cls(key=key, classes=tuple(splits["train"].classes), sentences=sentences, gold=gold)
+        return cls(
+            key=key,
+            classes=tuple(splits["train"].classes),
+            sentences=sentences,
+            gold=gold,
+            trees_sha256=checksum_of(splits),
+        )
+
+
+def checksum_of(splits: Splits) -> str:
+    digests = (f"{name} {bank.digest()}" for name, bank in sorted(splits.items()))
+    return hashlib.sha256("\n".join(digests).encode()).hexdigest()
 
 
 class Answers(BaseModel):
