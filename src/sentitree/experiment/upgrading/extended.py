@@ -16,12 +16,13 @@ def extended_values(main: Study) -> dict[str, Any]:
     values: dict[str, Any] = ours.values_of(ours.EXTENDED)
     values["see_also"] = [name for name in values["see_also"] if name in preset_names()]
     values["claims+"] = [c for c in values["claims+"] if c not in as_list(main.values["claims"])]
-    baselines = [name for name in values["baselines"]["models+"] if not main.variants.find(name)]
+    baselines = [e for e in values["baselines"]["models+"] if not main.variants.find(_name_of(e))]
     values["baselines"] = {"models+": baselines} if baselines else None
     values["variants"] = _possible_variants(values["variants"], main)
 
     def is_in_study(name: str) -> bool:
-        return bool(main.variants.find(name)) or name in [*baselines, *values["variants"]]
+        added = [*map(_name_of, baselines), *values["variants"]]
+        return bool(main.variants.find(name)) or name in added
 
     for kind in get_args(RerunKind):
         section = values[kind]
@@ -31,6 +32,10 @@ def extended_values(main: Study) -> dict[str, Any]:
         if main.values.get(kind) or not section["models"]:  # the project's own are inherited
             values[kind] = None
     return {key: value for key, value in values.items() if value}
+
+
+def _name_of(baseline: str | dict[str, Any]) -> str:
+    return baseline if isinstance(baseline, str) else baseline.get("name", baseline["model"])
 
 
 def _possible_variants(variants: dict[str, Any], main: Study) -> dict[str, Any]:
