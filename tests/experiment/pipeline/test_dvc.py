@@ -1,55 +1,55 @@
-"""With real DVC and Snakemake. Each start of either takes seconds, so these tests are slow."""
+"""With real DVC and Snakemake. Each start of either takes seconds, so all but one are slow."""
 
 import json
-import os
-import random
-import re
 import shutil
 
 import pytest
 from experiment.project import Project, differing, jobs_in, trained_in
+from experiment.repositories import (
+    best_in_tables,
+    changes,
+    clone_of,
+    commit,
+    exported_key,
+    on_own_trees,
+    repro_with_an_edit,
+    snakemakes_started,
+    stages_run,
+)
 from support import REPOSITORY, copy_package, invoke, sentitree
 
 from sentitree.core.errors import InputError
 from sentitree.inputs.trees.brackets import read_trees
 
+# DVC's own use of a library.
+pytestmark = pytest.mark.filterwarnings("ignore::DeprecationWarning:dvc.*")
+
 DEMO = {"vectors": "demo", "data": {"train": "demo", "demo_sentences": 60}, "parser": None}
 NETS = {"shapes": [[1, 4]], "dropout": [0, 0.2], "seeds": 2, "choosing_seeds": 1, "epochs": 3}
-MOVES = int(os.environ.get("SENTITREE_TEST_MOVES", 14))
 
 
-def commit(project):
-    project.run("git", "add", "-A")
-    project.run("git", "commit", "--allow-empty", "-m", "Run the pipeline")
+def test_the_life_cycle(tmp_path):
+    """Inside a larger repository, and with a colleague whose git converts line ends."""
+    outer = Project(tmp_path / "outer")
+    outer.path.mkdir()
+    outer.run("git", "init")
+    author = on_own_trees(outer / "study").set(drnn=None, baselines={"models": ["binb"]})
+    author.environment = outer.environment
+    author.run("dvc", "remote", "add", "--default", "shared", tmp_path / "remote")
+    author.build()  # so that only the edit costs starts of Snakemake
+    assert "WARNING: 'workflow/keys" not in author.run("dvc", "repro")
+    edited = author.set(baselines={"models": [{"model": "binb", "smoothing": [0.5, 2]}]})
+    assert edited.run("dvc", "repro").count(": Training ") == 1
+    commit(outer)
+    author.run("dvc", "push")
 
-
-def stages_run(output):
-    return re.findall(r"^Running stage '(\w+)'", output, re.M)
-
-
-def changes(project):
-    return project.run("git", "status", "--porcelain")
-
-
-def clone_of(project, path):
-    project.run("git", "clone", ".", path)
-    return Project(path)
-
-
-def snakemakes_started(output):
-    return output.count("Building DAG of jobs")
-
-
-def exported_key(project):
-    """The run that results/model holds, by its weights, or None where it holds none."""
-    if not (weights := project / "results/model/weights.safetensors").exists():
-        return None
-    stored = project.path.glob("store/runs/*/weights.safetensors")
-    return next(file.parent.name for file in stored if file.read_bytes() == weights.read_bytes())
-
-
-def best_in_tables(project):
-    return max(project.table("runs"), key=lambda run: float(run["dev_root"]))["run"]
+    outer.run("git", "clone", "--config", "core.autocrlf=true", ".", tmp_path / "clone")
+    clone = Project(tmp_path / "clone/study")
+    assert stages_run(clone.run("dvc", "repro")) == ["plan", "finish"] and changes(clone) == ""
+    assert "binb" in (clone / "results/private/report.html").read_text().lower()
+    assert not (clone / "results/model").exists()
+    clone.run("dvc", "pull")
+    assert differing(clone.results(), author.results()) == []
 
 
 @pytest.fixture(scope="module")
@@ -205,44 +205,6 @@ def test_an_experiment_shows_in_metrics_and_plots(repository):
 
 
 @pytest.mark.slow
-def test_no_order_of_commands_loses_a_run_or_parts_the_model_from_its_tables(repository):
-    """SENTITREE_TEST_MOVES sets the length of the series, and SENTITREE_TEST_SEED picks it."""
-    rng = random.Random(int(os.environ.get("SENTITREE_TEST_SEED", 1)))
-    commits = [repository.run("git", "rev-parse", "HEAD").strip()]
-
-    def change():
-        return repository.set(drnn__shapes=[[1, rng.randrange(2, 7)]], drnn__seeds=1)
-
-    def reproduce_and_commit():
-        output = change().run("dvc", "repro")
-        commit(repository)
-        commits.append(repository.run("git", "rev-parse", "HEAD").strip())
-        return output
-
-    def check_out():
-        repository.run("git", "checkout", "--force", rng.choice(commits))
-        return repository.run("dvc", "checkout", "--force")
-
-    moves = {
-        "snakemake": lambda: change().run("snakemake"),
-        "dvc repro, git commit": reproduce_and_commit,
-        "dvc exp run": lambda: change().run("dvc", "exp", "run"),
-        "dvc exp run --temp": lambda: change().run("dvc", "exp", "run", "--temp"),
-        "git checkout": lambda: repository.run("git", "checkout", "--force", rng.choice(commits)),
-        "git checkout, dvc checkout": check_out,
-        "dvc repro": lambda: repository.run("dvc", "repro"),
-    }
-    series = [name for _ in range(MOVES) for name in rng.sample(list(moves), len(moves))]
-    for name in series[:MOVES]:
-        before, output = repository.stored_runs(), moves[name]()
-        print(f"{name}: trained {len(trained_in(output))}", flush=True)
-        assert before.items() <= repository.stored_runs().items(), name
-        assert len(repository.stored_runs()) == len(before) + len(trained_in(output)), name
-        if name not in ("git checkout", "dvc exp run --temp"):
-            assert exported_key(repository) == best_in_tables(repository), name
-
-
-@pytest.mark.slow
 def test_a_three_class_table_goes_from_init_to_predict(project, tmp_path):
     sentitree("init", tmp_path / "my reviews")
     own = Project(tmp_path / "my reviews")
@@ -262,6 +224,79 @@ def test_a_three_class_table_goes_from_init_to_predict(project, tmp_path):
     answer = sentitree("predict", own / "results/model", "--json", input="The film is not good.\n")
     assert set(json.loads(answer.stdout)["probabilities"]) == {"bad", "so-so", "good"}
     assert stages_run(own.run("dvc", "repro")) == ["plan", "finish"]
+
+
+@pytest.fixture(scope="module")
+def _own(tmp_path_factory):
+    project = on_own_trees(tmp_path_factory.mktemp("own") / "project")
+    project.build(figures=True)
+    project.run("dvc", "repro")
+    commit(project)
+    return project
+
+
+@pytest.fixture
+def own(_own, tmp_path):
+    """A committed project on the user's tree files."""
+    return _own.copy(tmp_path / "own")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("restored_at", ["", "Running stage 'finish'"])
+def test_a_file_that_is_cut_during_a_repro_leaves_no_results_behind(own, restored_at):
+    data = own.set(drnn__shapes=[[2, 3]]) / "data/train.txt"
+    whole = data.read_text()
+    half = "".join(whole.splitlines(keepends=True)[:30])
+    status, output = repro_with_an_edit(
+        own,
+        ": Training ",
+        lambda: data.write_text(half),
+        restored_at,
+        lambda: data.write_text(whole),
+    )
+    assert status != 0 and "changed while" in output and "Traceback" not in output
+    own.run("dvc", "repro")
+    assert [row["run"] for row in own.table("runs")] == [run.key for run in own.plan().first_runs()]
+
+
+@pytest.mark.slow
+def test_after_params_are_resolved_a_repro_mends_a_merge(own, tmp_path):
+    """Both branches train 1×5."""
+    theirs = clone_of(own, tmp_path / "theirs")
+    for project, shape in ((own, [2, 3]), (theirs, [3, 2])):
+        project.set(drnn__shapes=[[1, 4], [1, 5], shape]).run("dvc", "repro")
+        commit(project)
+    own.run("git", "pull", "--no-rebase", theirs.path, status=1)
+    own.run("git", "checkout", "--ours", "params.yaml")
+    own.set(drnn__shapes=[[1, 4], [1, 5], [2, 3], [3, 2]])
+    assert trained_in(own.run("dvc", "repro")) == []
+    commit(own)
+    assert len(own.table("runs")) == 4
+    own.run("git", "grep", "-e", "^<<<<<<<", status=1)
+    assert stages_run(own.run("dvc", "repro")) == ["plan", "finish"] and changes(own) == ""
+
+    own.run("git", "checkout", "HEAD~2")
+    own.run("dvc", "checkout")
+    own.run("dvc", "repro")
+    assert "2×3" not in (own / "results/private/report.html").read_text()
+
+
+@pytest.mark.slow
+def test_an_upgraded_stage_of_the_users_follows_the_store(own):
+    with (own / ".dvcignore").open("a") as stream:
+        stream.write("/store/\n")  # as 0.2.0 wrote it
+    own.run("dvc", "stage", "add", "-n", "count", "-d", "store/runs", "ls store/runs > runs.txt")
+    invoke("upgrade", own.path)
+    own.run("dvc", "repro")
+    assert stages_run(own.set(drnn__seeds=2).run("dvc", "repro"))[-1] == "count"
+    assert len((own / "runs.txt").read_text().split()) == 2
+
+
+def test_init_in_a_folder_that_the_outer_repository_ignores_makes_its_own(tmp_path):
+    Project(tmp_path).run("git", "init")
+    (tmp_path / ".gitignore").write_text("/ignored/\n")
+    invoke("init", tmp_path / "ignored/study")
+    assert (tmp_path / "ignored/study/.git").is_dir()
 
 
 def test_init_overwrites_nothing(tmp_path):

@@ -6,6 +6,8 @@ import re
 import shutil
 import subprocess
 from contextlib import chdir
+from functools import wraps
+from unittest.mock import patch
 
 import pytest
 from dvc.repo import Repo
@@ -14,9 +16,11 @@ from ruamel.yaml import YAML
 from support import REPOSITORY, invoke
 from typer.testing import CliRunner
 
+from sentitree.classify.train import binarize
 from sentitree.cli import app
 from sentitree.core.errors import InputError
 from sentitree.experiment import stages
+from sentitree.experiment.pipeline import dvc_finish
 from sentitree.experiment.pipeline.dvc_keys import KEYS, idle_targets, keys_by_target
 from sentitree.experiment.planning.plan import Plan
 
@@ -141,6 +145,7 @@ def pointers(project):
     return {str(file.relative_to(project / "results")): file.read_text() for file in files}
 
 
+@pytest.mark.slow
 def test_the_weights_that_dvc_tracks_feed_another_store_and_hold_no_trees(tracked, tmp_path):
     assert {path.name for path in (tracked / "results/weights").iterdir()} == {"runs", "vectors"}
     clone = tracked.cloned(tmp_path / "clone")
@@ -160,6 +165,7 @@ def test_dvc_and_git_see_every_pointer_and_git_no_weights(tracked):
     assert set(listed.split()) == {f"results/{name}" for name in pointers(tracked)}
 
 
+@pytest.mark.slow
 def test_pointers_stay_without_their_weights_for_as_long_as_the_study_names_them(tracked):
     before = pointers(tracked)
     assert len(before) == 5  # three runs, their vectors and the model
@@ -180,6 +186,7 @@ def test_pointers_stay_without_their_weights_for_as_long_as_the_study_names_them
     assert pointers(tracked)["model.dvc"] != before["model.dvc"]
 
 
+@pytest.mark.slow
 def test_a_run_that_only_matches_its_record_leaves_the_first_pointer(tracked):
     before = pointers(tracked)
     for folder in ["store/runs", "scratch", *tracked.path.glob("results/weights/runs/*/")]:
@@ -187,6 +194,14 @@ def test_a_run_that_only_matches_its_record_leaves_the_first_pointer(tracked):
     assert len(tracked.build()) == 3
     first_and_last_stage(tracked)
     assert pointers(tracked) == before
+
+
+def test_a_study_of_the_treebank_or_the_demo_has_no_private_pages(built, monkeypatch):
+    (built / "results/private/notes.txt").write_text("the user's")
+    monkeypatch.chdir(built.path)
+    dvc_finish._renew_private_pages(built.set(data={"train": "demo"}).plan())
+    assert not (built / "results/private/report.html").exists()
+    assert (built / "results/private/notes.txt").exists()
 
 
 def test_a_file_of_the_users_in_the_models_folder_is_not_shared(tracked):
@@ -197,14 +212,59 @@ def test_a_file_of_the_users_in_the_models_folder_is_not_shared(tracked):
     assert pointers(tracked) == before
 
 
-def test_a_change_during_the_stages_is_an_error_and_outdates_the_report(tracked):
+def test_a_change_before_the_last_stage_is_an_error(tracked):
     before = pointers(tracked)
     (tracked / KEYS / "aggregate.done").touch()
     tracked.set(drnn__shapes=[[2, 3]])
     with chdir(tracked.path), pytest.raises(InputError, match="changed while `dvc repro` ran"):
         invoke("stage", "finish")
-    assert not (tracked / KEYS / "aggregate.done").exists()
     assert pointers(tracked) == before
+
+
+def test_a_stage_neither_plans_nor_publishes_under_other_keys_than_were_written(built, monkeypatch):
+    monkeypatch.chdir(built.path)
+    invoke("stage", "keys")
+    before = built.tables()
+    built.set(drnn__seeds=1)
+    monkeypatch.setenv("SENTITREE_DVC_STAGE", "1")
+    with pytest.raises(InputError, match="changed while `dvc repro` ran"):
+        invoke("stage", "publish")
+    assert built.tables() == before
+    declared = YAML().load(built / "dvc.yaml")
+    assert {"same_keys": "SENTITREE_DVC_STAGE=1"} in declared["vars"]
+    assert all("${same_keys} snakemake" in declared["stages"][n]["cmd"][0] for n in stages.TARGETS)
+
+
+def test_a_file_that_is_cut_and_restored_while_a_job_reads_it_leaves_no_trees(project, monkeypatch):
+    data, build_splits = project / "data/train.txt", binarize.build_splits
+
+    @wraps(build_splits)
+    def on_half_the_file(**arguments):
+        whole = data.read_text()
+        data.write_text("".join(whole.splitlines(keepends=True)[:30]))
+        build_splits(**arguments)
+        data.write_text(whole)
+
+    monkeypatch.setattr(binarize, "build_splits", on_half_the_file)
+    with pytest.raises(InputError, match=r"train\.txt changed while a job read it"):
+        project.build()
+    assert not list(project.path.glob("store/trees/*"))
+
+
+@pytest.mark.slow
+def test_the_private_pages_follow_a_checkout_and_are_made_in_a_clone(tracked, tmp_path):
+    page = tracked / "results/private/report.html"
+    before = page.read_bytes()
+    page.write_text("another branch's")
+    first_and_last_stage(tracked)
+    assert page.read_bytes() == before
+
+    clone = tracked.cloned(tmp_path / "clone")
+    with patch("sentitree.experiment.report.build.draw_figures", lambda *_: {}):
+        first_and_last_stage(clone)
+    assert "1×4" in (clone / "results/private/report.html").read_text()
+    assert clone.stored_runs() == {}
+    assert differing(clone.tables(), tracked.tables()) == []
 
 
 def test_with_nothing_to_do_the_last_stage_plans_nothing_but_names_outdated_studies(
