@@ -45,6 +45,7 @@ def test_the_life_cycle(tmp_path):
 
     outer.run("git", "clone", "--config", "core.autocrlf=true", ".", tmp_path / "clone")
     clone = Project(tmp_path / "clone/study")
+    clone.environment = outer.environment  # which keeps DVC's site cache out of the repository
     assert stages_run(clone.run("dvc", "repro")) == ["plan", "finish"] and changes(clone) == ""
     assert "binb" in (clone / "results/private/report.html").read_text().lower()
     assert not (clone / "results/model").exists()
