@@ -47,7 +47,7 @@ def test_the_life_cycle(tmp_path):
     clone = Project(tmp_path / "clone/study")
     clone.environment = outer.environment  # which keeps DVC's site cache out of the repository
     assert stages_run(clone.run("dvc", "repro")) == ["plan", "finish"] and changes(clone) == ""
-    assert "binb" in (clone / "results/private/report.html").read_text().lower()
+    assert "Bigram NB" in (clone / "results/private/report.html").read_text()
     assert not (clone / "results/model").exists()
     clone.run("dvc", "pull")
     assert differing(clone.results(), author.results()) == []
