@@ -104,7 +104,7 @@ def test_the_keys_are_the_same_before_and_after_a_run_and_follow_the_data(projec
     assert keys(project) == keys(built)
     data = project / "data/dev.txt"
     data.write_text(data.read_text().partition("\n")[2])
-    assert differing(keys(project), keys(built)) == ["binarize", "subset", "train"]
+    assert differing(keys(project), keys(built)) == ["aggregate", "binarize", "subset", "train"]
 
 
 def idle(project):
