@@ -131,7 +131,7 @@ def _renewed_settings(locked: dict[str, Any]) -> dict[str, Any]:
 
 def _subclasses(base: type[Section]) -> Iterator[type[Section]]:
     for section in base.__subclasses__():
-        if section.__module__.startswith("sentitree."):
+        if section.__module__.startswith("sentitree.core.settings."):
             yield section
             yield from _subclasses(section)
 
