@@ -44,7 +44,9 @@ def test_params_say_what_a_file_is_and_a_damaged_model_is_made_again_as_advised(
 def test_classes_are_named_as_they_are_written(project):
     rows = [f"the film number {n} is fine,{['01', '02', '1.10'][n % 3]}\n" for n in range(30)]
     (project / "reviews.csv").write_text("text,label\n" + "".join(rows))
-    (project / "params.yaml").write_text("data: {train: reviews.csv, classes: [01, 02, 1.10]}\n")
+    (project / "params.yaml").write_text(
+        "data: {train: reviews.csv, classes: [01, 02, 1.10]}\nbaselines: {models: binb}\n"
+    )
     with chdir(project.path):
         data = load_params().data
         _, classes = read_training_rows(Path(data.train), data, data.classes)
