@@ -33,7 +33,7 @@ def pages(project):
     return {
         str(file.relative_to(project.path)): without_times(file.read_text())
         for file in shown
-        if file.stem != "timing" and "model" not in file.relative_to(project.path).parts
+        if file.stem != "timing" and file.name != "history.csv"
     }
 
 
