@@ -26,11 +26,9 @@
   tests: [treelstm beats bilstm on reversed, 1×366 beats balanced-flat on reversed]
   about: model
   breakdown: true
-  question: Does the tree help where a sentence reverses its words?
 - claim: The Tree-LSTM beats the BiLSTM on all sentences
   source: ours, confirmatory
   tests: [treelstm beats bilstm on root]
-  question: Does the tree help?
 
 # Exploratory: we tried these after seeing results.
 - claim: Depth helps on a part of word2vec's vectors
@@ -97,6 +95,7 @@
   source: ours
   tests: [4×174 beats bilstm on root]
   breakdown: true
+  question: Does the tree help?
 - claim: Training to the last epoch beats stopping early
   source: ours
   tests: [all-epochs beats 1×50 on root]

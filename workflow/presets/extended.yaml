@@ -50,7 +50,8 @@ variants:
   word2vec-4×174: {title: a net of four layers, like: 4×174, change: *word2vec, seeds: 3}
 
   # The confirmatory claims also need these variants, and the folds below, at these seeds. They are
-  # not trained yet. To train them, install spaCy's en_core_web_lg and take the # away.
+  # not trained yet, but for a few of the BiLSTM's runs, whose records `prune` would remove.
+  # To train them, install spaCy's en_core_web_lg and take the # away.
   # undropped-word-layer:
   #   title: one layer with an extra layer on each word, whose output has no dropout
   #   like: word-layer
@@ -80,8 +81,9 @@ folds:
   models: [
     1×50, 2×45, runner-up, 3×40, 1×67, 1×340, 1×366, 3×200, no-dropout, 4×174, 5×157, word-layer,
     h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL,
-    binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors, treelstm, bilstm,
-    # balanced-flat, spacy-flat, spacy-deep, spacy-word-layer, undropped-word-layer, deep-word-layer,
+    binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors, treelstm,
+    # bilstm, balanced-flat, undropped-word-layer, deep-word-layer,
+    # spacy-flat, spacy-deep, spacy-word-layer,
   ]
   seeds: 3
   seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, no-dropout: 5, 4×174: 5}

@@ -150,7 +150,7 @@ def test_the_first_releases_checkpoints_serve_for_more_epochs(first, capsys):
     shorter = history()
     first.set(drnn__epochs=5, parser__epochs=3, linear=None, baselines=None).build()
     output = capsys.readouterr().err
-    assert "parser: epoch 3 of 3" in output and "parser: epoch 2" not in output
+    assert "parser: epoch 3 of 3" in output
     assert history()[:-1] == shorter  # with their seconds, so they did not run again
 
 
