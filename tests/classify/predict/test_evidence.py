@@ -41,10 +41,13 @@ def scored(text, seed=0, **leads):
 def test_the_phrases_tile_the_text_and_add_up_to_the_log_odds(kind, store):
     model, texts = sentitree.load(FITTED if kind == "fit" else store.model), random_texts(1)
     for found, shares in zip(model.predict(texts), model.predict_proba(texts), strict=True):
-        evidence, (second, first) = found.evidence(), np.log(np.sort(shares)[-2:])
+        against, label = np.argsort(shares)[-2:]
+        if kind == "treebank" and label != 2:
+            against = 4 - label
+        evidence, (second, first) = found.evidence(), np.log(shares[[against, label]])
         weights = [each["weight"] for each in evidence]
         assert sum(weights) + found.bias() == pytest.approx(first - second, abs=1e-3)
-        assert found.against() == model.classes[np.argsort(shares)[-2]]
+        assert found.against() == model.classes[against]
         assert weights == sorted(weights, reverse=True)
         assert {each["label"] for each in evidence} == {found.label}
         in_order = sorted(evidence, key=lambda each: each["start"])

@@ -119,7 +119,7 @@ def html_writer(path: Path, title: str, classes: Sequence[str]) -> Iterator[Writ
                 page.add_unlabelled(name, row.text)
             else:
                 weights = [(scored.phrasing.characters(span), w) for span, w in scored.evidence]
-                reasons = Reasons(weights, scored.bias, scored.runner_up, phrases)
+                reasons = Reasons(weights, scored.bias, scored.against, phrases)
                 answer = scored.tree, scored.probabilities, reasons, scored.sentence_roots
                 page.add(name, scored.text, *answer)
 

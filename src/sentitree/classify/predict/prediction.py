@@ -75,8 +75,8 @@ class Prediction:
         return found
 
     def against(self) -> str | None:
-        """The class that the weights are measured against: the next likeliest."""
-        return self._scored.classes[self._scored.runner_up] if self._scored else None
+        """The class that the weights are measured against."""
+        return self._scored.classes[self._scored.against] if self._scored else None
 
     def bias(self) -> float:
         """The part of those log-odds that the model gives before it reads a word."""

@@ -41,8 +41,13 @@ class ScoredTree:
         return int(self.probabilities[-1].argmax())
 
     @cached_property
-    def runner_up(self) -> int:
-        """The next likeliest class, against which the label's lead is measured."""
+    def against(self) -> int:
+        """The class against which the label's lead is measured: the next likeliest.
+
+        On the treebank's scale it is the opposite one, or praise could weigh against "positive".
+        """
+        if not self.parts and self._is_polar:
+            return 2 * _NEUTRAL - self.label
         scores = self.probabilities[-1].astype(np.float64)
         if self.parts:  # probabilities far behind the label's all round to 0
             scores = self.parts.nodes.sum(axis=0) + self.parts.bias
@@ -89,8 +94,12 @@ class ScoredTree:
         """The part of the label's lead that no phrase has."""
         return float(self._lead(self.parts.bias)) if self.parts else 0.0
 
+    @property
+    def _is_polar(self) -> bool:
+        return tuple(self.classes) == SENTIMENT_CLASSES and self.label != _NEUTRAL
+
     def _lead(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
-        return logits[..., self.label] - logits[..., self.runner_up]
+        return logits[..., self.label] - logits[..., self.against]
 
     def _word_leads(self) -> NDArray[np.float64]:
         """(words,). Each node's own part is shared equally among its words."""
@@ -112,7 +121,7 @@ class ScoredTree:
     def _support(self) -> NDArray[np.float64]:
         """(nodes,): above 0 where a phrase speaks for the text's label."""
         label = self.label
-        if tuple(self.classes) == SENTIMENT_CLASSES and label != _NEUTRAL:
+        if self._is_polar:
             # "Superb" speaks for "positive", though its own class is "very positive".
             is_polar = self.probabilities.argmax(axis=1) != _NEUTRAL
             return np.sign(label - _NEUTRAL) * expected_sentiment(self.probabilities) * is_polar
