@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Literal
 
 from sentitree.core.settings.claims import Claim, ClaimTest
+from sentitree.core.settings.sources import EncoderSettings
 
 Family = Literal["drnn", "linear", "baseline", "recipe", "variant"]
 # What a run is for. "grid" is on the official split, with the model's own vectors.
@@ -45,6 +46,7 @@ class ListedRun:
     part: Part = "grid"
     fold: int = 0
     train_fraction: float = 1
+    encoder: EncoderSettings | None = None  # as the study or the variant sets it
 
 
 @dataclass(frozen=True)

@@ -123,7 +123,7 @@ class Variant(Seeds):
     """A model of the study with something changed. Seeds that it does not name are that model's."""
 
     like: Name | None = None  # None starts from the defaults of the model that `change` names
-    change: dict[str, Any] = Field(default={})  # settings, `model` or `vectors`; lists are swept
+    change: dict[str, Any] = Field(default={})  # also `model`, `vectors` and `encoder`
     title: Name | None = None
 
     @model_validator(mode="after")

@@ -44,6 +44,7 @@ def list_runs(
                 shown=candidate == (choices[search].chosen or 0),
                 part=search.part,
                 train_fraction=search.fraction or max(params.data.train_fraction),
+                encoder=search.encoder or params.encoder,
             )
             for source in seeds
         ]

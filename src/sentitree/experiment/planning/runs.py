@@ -4,7 +4,6 @@ A run's *source* is its committed record, or else its folder in the store.
 """
 
 from collections.abc import Iterable
-from functools import cache
 from pathlib import Path
 
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
@@ -20,6 +19,8 @@ from sentitree.experiment.results import Point
 from sentitree.nets.training.metrics import Scores
 from sentitree.nets.training.run_records import RunRecord
 
+Reading = tuple[str, str]  # a source of vectors, and any settings of its encoder
+
 
 class Runs:
     def __init__(
@@ -29,13 +30,13 @@ class Runs:
         self.named: dict[Step, Path] = {}  # every run that the tables use, and its source
         self.to_train: dict[Step, None] = {}  # those that the store has to hold, done or not
         self.missing_trees: dict[Step, None] = {}  # comparing a run with its record needs them
-        self._known: dict[tuple[ModelSettings, str, Step], Step] = {}
-        self._vectors = cache(lambda name, trees, width: inputs.source(name).vectors(trees, width))
+        self._known: dict[tuple[ModelSettings, Reading, Step], Step] = {}
+        self._vectors: dict[tuple[Reading, Step, int], Step | None] = {}
 
     def step(self, search: Search, settings: ModelSettings, trees: Step | None = None) -> Step:
         """On the search's own trees, unless others are given."""
         trees = trees or self._inputs.trees_at(search.fraction)
-        if (place := (settings, search.vectors, trees)) not in self._known:
+        if (place := (settings, _reading(search), trees)) not in self._known:
             self._known[place] = self._new_step(search, settings, trees)
         return self._known[place]
 
@@ -97,7 +98,7 @@ class Runs:
             label += f" in {trees.label}"
         vectors = None
         if isinstance(settings, PretrainedSettings):
-            vectors = self._vectors(search.vectors, trees, settings.vector_dimensions)
+            vectors = self._vectors_step(search, trees, settings.vector_dimensions)
         return self._steps.add(
             stages.TRAIN,
             label,
@@ -109,3 +110,13 @@ class Runs:
             label=label,
             plugins=[settings.plugin] if settings.plugin else [],
         )
+
+    def _vectors_step(self, search: Search, trees: Step, width: int) -> Step | None:
+        if (place := (_reading(search), trees, width)) not in self._vectors:
+            source = self._inputs.source(search.vectors)
+            self._vectors[place] = source.vectors(trees, width, encoder=search.encoder)
+        return self._vectors[place]
+
+
+def _reading(search: Search) -> Reading:
+    return search.vectors, search.encoder.model_dump_json() if search.encoder else ""

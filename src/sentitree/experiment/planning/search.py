@@ -7,6 +7,7 @@ from functools import cached_property
 
 from sentitree.core.settings.models import ModelSettings
 from sentitree.core.settings.params import Seeds, Variant
+from sentitree.core.settings.sources import EncoderSettings
 from sentitree.experiment.planning.sweeps import values_of
 from sentitree.experiment.results import Family, Part, setting_text
 
@@ -24,6 +25,7 @@ class Search:
     fraction: float | None = None  # of the training trees, where it is less than the study's own
     variant: Variant | None = None  # its candidates then follow the winner of `like`
     like: "Search | None" = None
+    encoder: EncoderSettings | None = None  # where a variant changes the study's
 
     @property
     def title(self) -> str:

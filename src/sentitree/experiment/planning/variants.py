@@ -5,11 +5,12 @@ from dataclasses import replace
 from graphlib import CycleError, TopologicalSorter
 
 from sentitree.core.errors import InputError
+from sentitree.core.settings.base import validate
 from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
 from sentitree.core.settings.params import Params, Seeds, Variant
 from sentitree.core.settings.registry import Models
-from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, NO_VECTORS
+from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, NO_VECTORS, EncoderSettings
 from sentitree.experiment.planning import names
 from sentitree.experiment.planning.search import Search
 from sentitree.experiment.planning.sweeps import WITHOUT_MIDDLE, points_of, sweep_of
@@ -36,7 +37,7 @@ def variant_searches(
                 raise names.unknown_name(variant.like, known, f"{place}.like")
             skipped[name] = f"it is like {variant.like}, which is not in this study"
             continue
-        search = _search(name, variant, like, params.vectors[0], models)
+        search = _search(name, variant, like, params, models)
         if set(variant.change) == {"vector_dimensions"} and _is_file(search.vectors):
             skipped[name] = "it changes only vector_dimensions, and a vector file is used whole"
         else:
@@ -51,7 +52,7 @@ def following(search: Search, winner: ModelSettings, models: Models) -> Search:
 
 
 def _search(
-    name: str, variant: Variant, like: Search | None, vectors: str, models: Models
+    name: str, variant: Variant, like: Search | None, params: Params, models: Models
 ) -> Search:
     candidates = _candidates(name, variant, like.candidates[0] if like else None, models)
     if "vectors" in variant.change and not isinstance(candidates[0], PretrainedSettings):
@@ -61,15 +62,30 @@ def _search(
         )
     own_seeds = variant.model_dump(include=set(Seeds.model_fields), exclude_unset=True)
     seeds = (like.seeds if like else Seeds()).model_copy(update=own_seeds)
-    vectors = variant.change.get("vectors", like.vectors if like else vectors)
-    return Search("variant", name, candidates, seeds, vectors, variant=variant, like=like)
+    vectors = variant.change.get("vectors", like.vectors if like else params.vectors[0])
+    encoder = like.encoder if like else None
+    if "encoder" in variant.change:
+        place = f"variants.{name}.change.encoder"
+        if not (
+            vectors.startswith(CONTEXT_PREFIX) and isinstance(candidates[0], PretrainedSettings)
+        ):
+            raise InputError(f"{PARAMS}: {place}: this variant reads no encoder")
+        encoder = _changed(encoder or params.encoder, variant.change["encoder"], place)
+    return Search(
+        "variant", name, candidates, seeds, vectors, variant=variant, like=like, encoder=encoder
+    )
+
+
+def _changed(start: EncoderSettings, change: object, place: str) -> EncoderSettings:
+    given = validate(EncoderSettings, change, str(PARAMS), place)
+    return start.model_copy(update=given.model_dump(exclude_unset=True))
 
 
 def _candidates(
     name: str, variant: Variant, start: ModelSettings | None, models: Models
 ) -> tuple[ModelSettings, ...]:
     """Another model keeps those settings of `start` that it has too."""
-    change = {key: value for key, value in variant.change.items() if key != "vectors"}
+    change = {k: value for k, value in variant.change.items() if k not in ("vectors", "encoder")}
     kept = sweep_of([start]) if start else {}
     for model, kind in models.items():
         if model.lower() == change.get("model", "").lower():

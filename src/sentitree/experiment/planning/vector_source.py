@@ -12,6 +12,7 @@ from sentitree.core.settings.sources import (
     KNOWN_ENCODERS,
     NO_VECTORS,
     SPACY_PREFIX,
+    EncoderSettings,
 )
 from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment import stages
@@ -45,18 +46,28 @@ class VectorSteps:
             return self.name
         return f"the vector file with sha256 {self._steps.content_of(self.path)[:12]}"
 
-    def vectors(self, trees: Step, dimensions: int, words: list[str] | None = None) -> Step | None:
-        """The vectors of the trees' words, or else of `words`. An encoder's serve any words."""
+    def vectors(
+        self,
+        trees: Step,
+        dimensions: int,
+        words: list[str] | None = None,
+        encoder: EncoderSettings | None = None,
+    ) -> Step | None:
+        """The vectors of the trees' words, or else of `words`. An encoder's serve any words.
+
+        `encoder` replaces the study's settings of it.
+        """
         source = self._source
         if source.kind == "none":
             return None
         if source.kind == "encoder":
+            settings = encoder or self._params.encoder
             return self._steps.add(
                 stages.ENCODE,
                 self.name,
                 source=self.path,
                 trees=trees.path,
-                settings=resolve_settings(self._params.encoder, source.name, self._params.device),
+                settings=resolve_settings(settings, source.name, self._params.device),
                 dimensions=dimensions,
                 device=self._params.device,
                 folders=self._fetching.folders,

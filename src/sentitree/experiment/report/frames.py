@@ -19,6 +19,7 @@
     swept      those that tell it from the model's other settings, as a dict of texts
     source     the source of vectors that the run was given
     vectors    that source, or `NO_PRETRAINED_VECTORS` where the model reads none
+    encoder    how an encoder is read, as a dict, whether or not the source is one
     parameters, status, epochs_run, best_epoch, train_fraction, train_sentences, test_sentences
     scored     whether it has a best epoch, which a run that diverged at once lacks
     train_root … test_all    accuracies in percent, NaN where there is none
@@ -156,6 +157,7 @@ def _labels(run: ListedRun, results: Results) -> Labels:
         **{name: getattr(model, name) for name in ("family", "like", "choosing_seeds")},
         **{name: printable(getattr(model, name)) for name in ("name", "title", "description")},
         "source": file_title(run.vectors),
+        "encoder": run.encoder.model_dump() if run.encoder else {},
     }
 
 

@@ -1,5 +1,6 @@
 """Models in words: what a name means, and how two runs' settings differ."""
 
+from sentitree.core.settings.sources import CONTEXT_PREFIX
 from sentitree.experiment.report.cells import Row
 from sentitree.experiment.report.frames import whole_settings
 from sentitree.experiment.results import setting_text
@@ -44,7 +45,10 @@ def spoken_vectors(source: str) -> str:
 
 
 def settings_of(model: Row) -> Row:
-    return whole_settings(model["settings"]) | {"vectors": model["vectors"]}
+    settings = whole_settings(model["settings"]) | {"vectors": model["vectors"]}
+    if model["vectors"].startswith(CONTEXT_PREFIX):
+        settings |= {f"encoder.{name}": value for name, value in model["encoder"].items()}
+    return settings
 
 
 def differences(first: Row, second: Row) -> dict[str, tuple[str, str]]:
