@@ -8,10 +8,15 @@ export PATH := $(CURDIR)/.venv/bin:$(PATH)
 INSTALLED := .venv/installed
 PARALLEL := --numprocesses auto --maxprocesses 4 --dist worksteal
 
-.PHONY: demo quick contextual large all model extended tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup chain
+.PHONY: demo quick contextual large sentiment ready-model all model extended tables lock dvc-lock test test-slow test-lowest test-browser test-latex lint bench setup chain
 
-demo quick contextual large: $(INSTALLED)
+demo quick contextual large sentiment: $(INSTALLED)
 	.venv/bin/snakemake all --cores $(CORES) --config preset=$@
+
+# The preset's best run on dev becomes the package's model. Only that run is trained again.
+ready-model: $(INSTALLED)
+	.venv/bin/snakemake model --cores $(CORES) --config preset=sentiment
+	.venv/bin/python -m sentitree.experiment.ready
 
 all: $(INSTALLED)
 	.venv/bin/snakemake --cores $(CORES) all

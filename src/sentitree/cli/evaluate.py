@@ -9,6 +9,7 @@ from sentitree.cli.options import (
     Encoding,
     Format,
     LabelColumn,
+    ModelFolder,
     NoHeader,
     ParserFolder,
     Plugins,
@@ -19,7 +20,7 @@ from sentitree.core.errors import InputError
 
 
 def evaluate(
-    model: Annotated[Path, typer.Argument(help="A model folder, or a run of the grid.")],
+    model: ModelFolder,
     file: Annotated[Path, typer.Argument(help="Trees, or rows of text and label.")],
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
     html: Annotated[Path | None, typer.Option(help="Write the scores as a page.")] = None,

@@ -5,13 +5,14 @@ from typing import Annotated
 
 import typer
 
+from sentitree.cli.options import ModelFolder
 from sentitree.core.progress import note
 from sentitree.core.store.folders import refuse_foreign_files, reserved
 from sentitree.nets.parser.folder import find_parser
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run of the grid, or a model from `train`.")],
+    run: ModelFolder,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
     parser: Annotated[
         Path | None,

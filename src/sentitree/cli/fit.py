@@ -38,7 +38,7 @@ def fit(
     ] = None,
     parser: Annotated[
         Path | None,
-        typer.Option(help="A parser, or a model that has one. [default: the treebank's]"),
+        typer.Option(help="A parser, or a model that has one. [default: sentiment]"),
     ] = None,
     any_language: Annotated[
         bool, typer.Option("--any-language", help="Train on text that is not English.")

@@ -6,12 +6,12 @@ from typing import Annotated
 
 import typer
 
-from sentitree.cli.options import Encoding, ParserFolder, Plugins
+from sentitree.cli.options import Encoding, ModelFolder, ParserFolder, Plugins
 from sentitree.core.progress import note
 
 
 def neighbors(
-    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    model: ModelFolder,
     phrase: Annotated[str, typer.Argument(help="Plain text, or a tree in brackets.")],
     trees: Annotated[list[Path], typer.Option(help="A tree file to search. May be repeated.")],
     count: Annotated[int, typer.Option(min=1, help="How many to list for each layer.")] = 5,

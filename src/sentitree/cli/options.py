@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from sentitree.core.settings.formats import FormatName
+from sentitree.core.store.ready import model_folder
 
 if TYPE_CHECKING:
     from sentitree.core.settings.data import FileSettings
@@ -30,6 +31,13 @@ TextColumn = Annotated[
 ]
 LabelColumn = Annotated[
     str | None, typer.Option(metavar="NAME|NUMBER", help="The column of labels.")
+]
+ModelFolder = Annotated[
+    Path,
+    typer.Argument(
+        callback=model_folder,
+        help="A model's folder, a run of the grid, or sentiment, the ready model.",
+    ),
 ]
 ParserFolder = Annotated[
     Path | None, typer.Option("--parser", help="For raw text: a parser, or a model that has one.")

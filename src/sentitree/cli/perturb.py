@@ -1,16 +1,15 @@
 """`sentitree perturb`."""
 
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sentitree.cli.options import ParserFolder, Plugins
+from sentitree.cli.options import ModelFolder, ParserFolder, Plugins
 from sentitree.core.progress import note
 
 
 def perturb(
-    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    model: ModelFolder,
     sentence: Annotated[str, typer.Argument(help="Plain text, or a tree in brackets.")],
     word: Annotated[
         str | None,

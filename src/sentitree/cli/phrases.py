@@ -8,6 +8,7 @@ import typer
 from sentitree.cli.options import (
     Encoding,
     Format,
+    ModelFolder,
     NoHeader,
     ParserFolder,
     Plugins,
@@ -18,7 +19,7 @@ from sentitree.core.store.outputs import STANDARD_OUTPUT, refuse_to_overwrite
 
 
 def phrases(
-    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    model: ModelFolder,
     file: Annotated[
         Path, typer.Argument(help="Lines, a table, JSON Lines or trees; - is standard input.")
     ],

@@ -12,6 +12,7 @@ import typer
 from sentitree.cli.options import (
     Encoding,
     Format,
+    ModelFolder,
     NoHeader,
     ParserFolder,
     Plugins,
@@ -24,7 +25,7 @@ from sentitree.core.store.outputs import STANDARD_OUTPUT, is_standard_output, re
 
 
 def predict(
-    model: Annotated[Path, typer.Argument(help="A model's folder.")],
+    model: ModelFolder,
     file: Annotated[
         Path, typer.Argument(help="Lines, a table, JSON Lines or trees; - is standard input.")
     ] = STANDARD_INPUT,
@@ -61,7 +62,7 @@ def predict(
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="replace")  # for a terminal that lacks a character
     with ExitStack() as stack:
-        writers = [outputs.json_writer(phrases)] if as_json else []
+        writers = [outputs.json_writer(classes, phrases)] if as_json else []
         for path, open_table in tables:
             table = outputs.table_writer(path, open_table, source.header, classes, phrases)
             writers.append(stack.enter_context(table))

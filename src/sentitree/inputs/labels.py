@@ -6,6 +6,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 NO_LABEL_MARK = "_"
+SENTIMENT_NAMES = ("very negative", "negative", "neutral", "positive", "very positive")
+_NAME_OF_NUMBER = {str(number): name for number, name in enumerate(SENTIMENT_NAMES)}
 
 # What spreadsheets, databases and pandas write for a missing value.
 _MISSING = re.compile(
@@ -20,12 +22,18 @@ _COLOUR_OR_INVISIBLE = re.compile(
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
+def is_sentiment_scale(classes: Sequence[str]) -> bool:
+    """Whether these are the treebank's five classes, by their numbers or by their names."""
+    return tuple(classes) in (tuple(_NAME_OF_NUMBER), SENTIMENT_NAMES)
+
+
 def class_names(labels: Iterable[object], known: Sequence[str] = ()) -> list[str]:
     """Each label's class, or "" where it means "no label".
 
     Labels are compared as text, without case or outer spaces. The one exception is that 3.0 is 3
     where no label has another fraction. A class is spelled as in `known`, or else as most of its
     labels spell it. A name in `known` is a class even if it looks like a missing value.
+    Where `known` are the names of the treebank's classes, 0 to 4 stand for them.
     """
     written = ["" if label is None else str(label) for label in labels]
     # A table may keep fastText's mark before its labels.
@@ -41,6 +49,8 @@ def class_names(labels: Iterable[object], known: Sequence[str] = ()) -> list[str
     if len(numbers) > 1 and all(map(_MISSING_NUMBER.fullmatch, present - numbers)):
         present = numbers
     classes = {keys[name]: name for name in known}
+    if tuple(known) == SENTIMENT_NAMES:
+        classes |= _NAME_OF_NUMBER
     for label, _ in Counter(written).most_common():
         classes.setdefault(keys[label], names[label] if keys[label] in present else "")
     exact = {name: name for name in known}

@@ -2,6 +2,7 @@
 
 tests/stored_models/ holds tiny models as each format version wrote them, trained on four made-up
 sentences, and what they predicted then. Never write those again: add a folder for a new version.
+Only the ready model has version 3, and it is tested where the package holds it.
 """
 
 import json
@@ -11,13 +12,13 @@ import pytest
 from support import REPOSITORY
 
 import sentitree
-from sentitree.core.store.folders import FORMAT_VERSION
+from sentitree.core.store.folders import EXPORT_VERSION
 from sentitree.nets.training.stored import StoredModel
 
 STORED = REPOSITORY / "tests/stored_models"
 CASES = [
     pytest.param(STORED / f"version-{version}" / name, expected, id=f"{version}-{name}")
-    for version in range(1, FORMAT_VERSION + 1)
+    for version in range(1, EXPORT_VERSION + 1)
     for name, expected in json.loads(
         (STORED / f"version-{version}/expected.json").read_text()
     ).items()
@@ -51,7 +52,7 @@ def test_a_model_from_fit_predicts_as_it_did(version, tolerance):
     assert found == pytest.approx(np.array(expected["probabilities"]), abs=tolerance)
 
 
-def test_a_model_that_stands_alone_gets_the_newest_version(run, tmp_path):
+def test_a_model_that_stands_alone_gets_the_version_of_an_export(run, tmp_path):
     run("export", STORED / "version-1/exported", "--no-calibrate", "-o", tmp_path / "new")
     manifest = json.loads((tmp_path / "new/manifest.json").read_text())
-    assert manifest["format_version"] == FORMAT_VERSION
+    assert manifest["format_version"] == EXPORT_VERSION

@@ -4,9 +4,9 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from sentitree.inputs.labels import SENTIMENT_NAMES
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
 
-_SENTIMENT_NAMES = ("very negative", "negative", "neutral", "positive", "very positive")
 # Red through grey to blue stays apart under colour blindness, on dark and on light ground.
 _SCALE = ("#c2362b", "#ef9668", "#c9c9c9", "#7db8e0", "#2a72c0")
 _UNORDERED = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
@@ -33,7 +33,7 @@ def class_styles(classes: Sequence[str]) -> list[ClassStyle]:
     """The scale where the names have an order, and otherwise colours that imply none."""
     titles = list(classes)
     if tuple(classes) == SENTIMENT_CLASSES:
-        titles = [f"{label} {name}" for label, name in zip(classes, _SENTIMENT_NAMES, strict=True)]
+        titles = [f"{label} {name}" for label, name in zip(classes, SENTIMENT_NAMES, strict=True)]
     places = _places_on_scale(classes)
     styles = []
     for index, (title, mark) in enumerate(zip(titles, _marks(classes, places), strict=True)):
@@ -45,8 +45,8 @@ def class_styles(classes: Sequence[str]) -> list[ClassStyle]:
 
 def _places_on_scale(classes: Sequence[str]) -> list[int] | None:
     names = [name.casefold().replace("_", " ") for name in classes]
-    if set(names) == set(_SENTIMENT_NAMES):
-        return [_SENTIMENT_NAMES.index(name) for name in names]
+    if set(names) == set(SENTIMENT_NAMES):
+        return [SENTIMENT_NAMES.index(name) for name in names]
     if all(name in _PLACE_ON_SCALE for name in names):
         return [_PLACE_ON_SCALE[name] for name in names]
     if all(re.fullmatch(r"[+-]?\d+(\.\d+)?", name) for name in names):

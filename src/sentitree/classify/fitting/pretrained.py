@@ -18,7 +18,6 @@ from sentitree.core.settings.fitting import (
     VotingSettings,
 )
 from sentitree.core.settings.loading import download_folders
-from sentitree.core.settings.parser import ParserSettings
 from sentitree.core.settings.sources import (
     DEFAULT_VECTORS,
     KNOWN_ENCODERS,
@@ -30,6 +29,7 @@ from sentitree.core.store.caches import cache_root, can_write
 from sentitree.core.store.files import file_sha256
 from sentitree.core.store.folders import MANIFEST, Folder
 from sentitree.core.store.keys import key_of
+from sentitree.core.store.ready import READY_MODEL
 from sentitree.core.store.revisions import keyed_values
 from sentitree.inputs.trees.splits import binarize_corpus
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
@@ -53,10 +53,9 @@ def choose_vectors(settings: FitSettings) -> list[VectorSource]:
         sources = []
     else:
         sources = [VectorSource.parse(name) for name in DEFAULT_ENCODERS]
-    missing = [name for name in ("transformers", "onnx", "onnxruntime") if find_spec(name) is None]
-    if missing and any(source.kind == "encoder" for source in sources):
+    if any(source.kind == "encoder" for source in sources) and not find_spec("transformers"):
         raise InputError(
-            f'the encoder needs {missing[0]}: run pip install ".[context]" in sentitree\'s folder. '
+            'the encoder needs transformers: run pip install ".[context]" in sentitree\'s folder. '
             "Or add --fast (fast=True in Python) for a less accurate model without an encoder"
         )
     return sources
@@ -72,10 +71,9 @@ class Pretrained:
     def find(cls, settings: FitSettings, work: Path) -> "Pretrained":
         sources = choose_vectors(settings)
         if sources and sources[0].kind != "encoder":
-            locate_vectors(sources[0])  # a wrong name is refused before the parser is trained
-        folder = settings.parser or cached_treebank_model(work)
-        parser = open_parser_folder(folder).path
-        model = None if sources else treebank_model(folder)
+            locate_vectors(sources[0])  # a wrong name is refused before the rows are parsed
+        parser = open_parser_folder(settings.parser or READY_MODEL).path
+        model = None if sources else treebank_model(settings.parser or cached_treebank_model(work))
         static = VectorSource.parse((model and model.vectors_name) or DEFAULT_VECTORS)
         return cls(parser, sources or [static], model)
 
@@ -85,8 +83,8 @@ class Pretrained:
 
 
 def cached_treebank_model(work: Path) -> Path:
-    """A small model of the treebank with its parser, trained on first use."""
-    key = key_of(ParserSettings().model_dump(), keyed_values(TREEBANK_MODEL), TREEBANK.sha256)
+    """A small model of the treebank for `--fast`, trained on first use."""
+    key = key_of(keyed_values(TREEBANK_MODEL), TREEBANK.sha256)
     path = cache_root() / _MODELS / key
     if (path / MANIFEST).exists():
         return path
@@ -94,7 +92,7 @@ def cached_treebank_model(work: Path) -> Path:
         path = work / key
     with FileLock(path.with_suffix(".lock")):  # commands that start together train it once
         if not (path / MANIFEST).exists():
-            note(f"learning the treebank's trees takes about 3 minutes, once; {path} keeps them")
+            note(f"learning the treebank takes about a minute, once; {path} keeps the model")
             _learn_the_treebank(path.with_suffix(".work"), path)
     return path
 
@@ -102,28 +100,24 @@ def cached_treebank_model(work: Path) -> Path:
 def _learn_the_treebank(work: Path, output: Path) -> None:
     """The pipeline's stages. `work` outlasts an interruption."""
     from sentitree.inputs.download import download_treebank
-    from sentitree.nets.parser.training import build_parser
 
-    corpus, parser, trees, run = (work / name for name in ("sst", "parser", "trees", "run"))
+    corpus, trees, run = (work / name for name in ("sst", "trees", "run"))
     if not (corpus / MANIFEST).exists():
         try:
             download_treebank(TREEBANK, [BY_HAND, *download_folders()], work, corpus)
         except InputError as error:
-            raise InputError(f"{error}\nOr name a parser, or a model, with --parser") from None
+            raise InputError(f"{error}\nOr leave out --fast, as nothing else needs it") from None
     table, name = locate_vectors(VectorSource.parse(DEFAULT_VECTORS))
-    if not (parser / MANIFEST).exists():
-        files = corpus / "train.txt", corpus / "dev.txt"
-        build_parser(ParserSettings(), *files, table, name, "utf-8", work, parser)
     binarize_corpus(corpus, trees)
     vectors = work / "subset"
     build_vectors(table, trees, None, TREEBANK_MODEL.vector_dimensions, name, vectors)
     train_run(TREEBANK_MODEL, trees, vectors, "cpu", work, "treebank's model", run)
-    export_model(run, output, parser, run_vectors=vectors)
+    export_model(run, output, None, run_vectors=vectors)
     shutil.rmtree(work)
 
 
 def treebank_model(folder: Path) -> StoredModel | None:
-    """The model that holds a parser, if it is a DRNN that needs no more than its static vectors."""
+    """The model in `folder`, if it is a DRNN that needs no more than its static vectors."""
     if not (folder / "model.json").is_file():
         return None
     stored = StoredModel(folder)

@@ -10,8 +10,9 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
+from sentitree.inputs.labels import is_sentiment_scale
 from sentitree.inputs.rows.rows import Row
-from sentitree.inputs.trees.tree import SENTIMENT_CLASSES, Tree
+from sentitree.inputs.trees.tree import Tree
 from sentitree.inputs.trees.treebank import Floats
 from sentitree.nets.parser.bracketing import join_trees
 from sentitree.nets.parser.parsing import Parser, Words
@@ -71,7 +72,7 @@ def expected_sentiment(probabilities: Floats) -> NDArray[np.float64]:
 
 def sentence_weights(probabilities: Floats, classes: Sequence[str]) -> NDArray[np.float64]:
     """The square of each distance from indifference. A plain mean calls most reviews neutral."""
-    if tuple(classes) == SENTIMENT_CLASSES:
+    if is_sentiment_scale(classes):
         return expected_sentiment(probabilities) ** 2 + _LEAST_WEIGHT
     offsets = probabilities.astype(np.float64) - 1 / len(classes)
     return (offsets**2).sum(axis=1) + _LEAST_WEIGHT

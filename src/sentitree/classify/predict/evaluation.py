@@ -10,7 +10,9 @@ from sentitree.classify.predict.calibration import clipped_log, log_softmax, wit
 from sentitree.classify.predict.scoring import RowScorer
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note_skipped, track
+from sentitree.inputs.labels import is_sentiment_scale
 from sentitree.inputs.rows.rows import Row, batched
+from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
 from sentitree.inputs.trees.treebank import NO_LABEL, Floats, Treebank
 from sentitree.inputs.trees.variations import TWO_CLASSES
 from sentitree.nets.training.metrics import Scores, score
@@ -38,6 +40,8 @@ def evaluate_rows(
     if len(labelled := np.flatnonzero(gold != NO_LABEL)):
         roots = with_temperature(probabilities[trees.roots[labelled]], scorer.temperature)
         card = Card.of(title, [texts[at] for at in labelled], gold[labelled], roots, classes)
+    if is_sentiment_scale(classes):  # `binary` knows the scale by its numbers
+        trees = replace(trees, classes=SENTIMENT_CLASSES)
     scores = score(trees, probabilities)
     if trees.label.max() <= _NEUTRAL:  # 1 may then mean positive, and `binary` takes it as negative
         scores["binary"] = None

@@ -14,7 +14,7 @@ from sentitree.classify.predict.old_text import remove_users_text, without_priva
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.store.files import write_json
-from sentitree.core.store.folders import FORMAT_VERSION, MANIFEST, Folder, write_folder
+from sentitree.core.store.folders import EXPORT_VERSION, MANIFEST, Folder, write_folder
 from sentitree.inputs.vectors import WordVectors
 from sentitree.nets.parser import folder as parser_folder
 from sentitree.nets.training.stored import DEV_LABELS, KIND, PARSER, VECTORS, StoredModel
@@ -42,7 +42,7 @@ def export_model(
     own_parser = parser and parser_folder.open_parser_folder(parser)
     beside = WordVectors.load(own_parser.part(parser_folder.VECTORS)) if own_parser else None
     records = _calibration(stored, calibrate)
-    with write_folder(output, KIND, FORMAT_VERSION) as folder:
+    with write_folder(output, KIND, EXPORT_VERSION) as folder:
         stored.folder.copy_into(folder, skipped=_names_under(stored.folder, VECTORS, PARSER))
         if stored.whole_rows is None:
             remove_users_text(stored, folder)

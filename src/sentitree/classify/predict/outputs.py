@@ -13,6 +13,7 @@ from rich.text import Text
 
 from sentitree.classify.draw.page import PredictionsPage
 from sentitree.classify.draw.terminal import printable, tree_lines
+from sentitree.classify.predict.positivity import has_positivity, positivity_of
 from sentitree.classify.predict.prediction import TOP_COUNT, prediction_of
 from sentitree.classify.predict.scored_tree import ScoredTree
 from sentitree.classify.predict.table_files import Cells, TableFormat
@@ -22,10 +23,12 @@ from sentitree.inputs.rows.rows import Row
 Writer = Callable[[Row, ScoredTree | None], None]
 
 
-def json_writer(with_phrases: bool) -> Writer:
+def json_writer(classes: Sequence[str], with_phrases: bool) -> Writer:
     def write(row: Row, scored: ScoredTree | None) -> None:
         found = prediction_of(row.text, scored)
         record = asdict(found)
+        if has_positivity(classes):
+            record["positivity"] = found.positivity
         if with_phrases:
             record |= {"phrases": found.phrases(), "sentences": found.sentences()}
             record |= {"evidence": found.evidence(), "bias": found.bias()}
@@ -58,6 +61,8 @@ def drawing_writer(with_phrases: bool) -> Writer:
             for line in tree_lines(scored.tree, scored.probabilities, scored.classes):
                 line.truncate(console.width, overflow="ellipsis")
                 console.print(Segments(line.render(console, end="\n")))
+            if (positivity := positivity_of(scored)) is not None:
+                console.print(Text.assemble(("positivity: ", "dim"), f"{positivity:.0%}"))
             reasons = scored.sentences(TOP_COUNT) if len(scored.sentence_roots) > 1 else []
             for reason in reasons + (scored.phrases(TOP_COUNT) if with_phrases else []):
                 console.print(Text.assemble(("decided by: ", "dim"), printable(reason)))
@@ -77,6 +82,7 @@ def table_writer(
     """The user's columns, and then ours, under names that differ from theirs."""
     classes = list(map(printable, classes))
     added = [("prediction", str), *((f"p_{name}", float) for name in classes)]
+    added += [("positivity", float)] if has_positivity(classes) else []
     added += [("phrases", str), ("deciding_sentence", str)] if with_phrases else []
     taken = {name.strip().casefold() for name in header}
     while any(name.casefold() in taken for name, _ in added):
@@ -87,7 +93,9 @@ def table_writer(
             ours: Cells = [None] * len(added)
             if scored is not None:
                 reasons = _reasons(scored) if with_phrases else []
-                ours = [classes[scored.label], *scored.probabilities[-1].tolist(), *reasons]
+                shares = scored.probabilities[-1].tolist()
+                shares += [positivity_of(scored)] if has_positivity(classes) else []
+                ours = [classes[scored.label], *shares, *reasons]
             write_row([*row.cells, *ours])
 
         yield write

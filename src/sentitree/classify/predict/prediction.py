@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import ClassVar, TypedDict
 
 from sentitree.classify.draw.alignment import align_words
+from sentitree.classify.predict.positivity import positivity_of
 from sentitree.classify.predict.scored_tree import ScoredTree
 from sentitree.inputs.trees.brackets import format_tree
 
@@ -30,6 +31,11 @@ class Prediction:
     tree: str | None  # in brackets, with the likeliest class of every phrase
 
     _scored: ClassVar[ScoredTree | None] = None  # no field, as the fields are the JSON's keys
+
+    @property
+    def positivity(self) -> float | None:
+        """The probability of positive against negative, for classes like those of `sentiment`."""
+        return positivity_of(self._scored)
 
     def phrases(self, count: int = TOP_COUNT) -> list[str]:
         """The short phrases that speak most for the label, the strongest first."""

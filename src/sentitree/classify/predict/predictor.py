@@ -15,6 +15,7 @@ from sentitree.classify.predict.scoring import RowScorer
 from sentitree.core.errors import InputError
 from sentitree.core.store.files import file_sha256
 from sentitree.core.store.folders import MANIFEST
+from sentitree.core.store.ready import model_folder
 from sentitree.inputs.rows.rows import Row, batched, with_written_trees
 from sentitree.inputs.trees.tree import Tree
 from sentitree.nets.models.tree_net import TreeNet
@@ -127,13 +128,15 @@ def load(
     parser: str | os.PathLike[str] | None = None,
     plugins: Iterable[str | os.PathLike[str]] = (),
 ) -> Predictor:
-    """Open a model folder. `parser`, a parser or a model that has one, replaces its own.
+    """Open a model folder, or "sentiment", the ready model.
 
+    `parser`, a parser or a model that has one, replaces its own.
     `plugins` are Python files with models of your own. They are run; the folder holds no code.
     Raises ValueError, here or from `predict`, for a damaged folder or bad input.
     """
     files = [Path(file) for file in ([plugins] if isinstance(plugins, str | Path) else plugins)]
-    return Predictor(Path(path), None if parser is None else Path(parser), files)
+    other_parser = None if parser is None else model_folder(Path(parser))
+    return Predictor(model_folder(Path(path)), other_parser, files)
 
 
 def rows_of(texts: Iterable[str | Tree], classes: Sequence[str]) -> Iterator[Row]:

@@ -12,7 +12,8 @@ from sentitree.classify.draw.alignment import Span, align_words
 from sentitree.classify.predict.calibration import clipped_log
 from sentitree.classify.predict.documents import expected_sentiment
 from sentitree.classify.predict.phrasing import Phrasing
-from sentitree.inputs.trees.tree import LEAF, SENTIMENT_CLASSES, Tree
+from sentitree.inputs.labels import is_sentiment_scale
+from sentitree.inputs.trees.tree import LEAF, Tree
 from sentitree.inputs.trees.treebank import Floats
 from sentitree.nets.parser.bracketing import node_spans
 
@@ -106,7 +107,7 @@ class ScoredTree:
     def _support(self) -> NDArray[np.float64]:
         """(nodes,): above 0 where a phrase speaks for the text's label."""
         label = self.label
-        if tuple(self.classes) == SENTIMENT_CLASSES and label != _NEUTRAL:
+        if is_sentiment_scale(self.classes) and label != _NEUTRAL:
             # "Superb" speaks for "positive", though its own class is "very positive".
             is_polar = self.probabilities.argmax(axis=1) != _NEUTRAL
             return np.sign(label - _NEUTRAL) * expected_sentiment(self.probabilities) * is_polar

@@ -60,7 +60,7 @@ class BlendSettings(PretrainedSettings):
     treebank: DrnnSettings | None = None  # of the treebank's model, where its states are read
 
 
-# What `fit` trains once, with the parser.
+# What `fit --fast` trains once.
 TREEBANK_MODEL = DrnnSettings(
     depth=2, width=45, dropout=0.1, word_dropout=0.2, weight_average=0.999, epochs=20, patience=5
 )

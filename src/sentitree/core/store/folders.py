@@ -22,8 +22,8 @@ from sentitree.core.store.files import (
     write_json,
 )
 
-# The newest. In a model of version 2, parts may share a token table, and there may be two encoders.
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3  # the newest, in which a model may leave its token table on the hub
+EXPORT_VERSION = 2  # a model's parts may share a token table, and there may be two encoders
 STORE_VERSION = 1  # the store's folders need none of that
 MANIFEST = "manifest.json"
 DOWNLOAD = "download"  # the kind of folder whose files other jobs name one by one

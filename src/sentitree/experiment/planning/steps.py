@@ -8,9 +8,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
-from sentitree.core.store.files import atomic_file, file_sha256
+from sentitree.core.store.checksums import kept_sha256
 from sentitree.core.store.folders import DOWNLOAD, MANIFEST, Folder
-from sentitree.core.store.keys import key_of
 from sentitree.core.store.revisions import keyed_values
 from sentitree.experiment.stages import Stage
 
@@ -85,7 +84,7 @@ class Steps:
 
     def content_of(self, file: Path) -> str:
         if file not in self._checksums:
-            self._checksums[file] = self._sha256(file)
+            self._checksums[file] = kept_sha256(file, self.scratch)  # every job asks for it
         return self._checksums[file]
 
     def _describe(self, value: Any, needs: dict[Step, None]) -> Any:
@@ -105,15 +104,3 @@ class Steps:
         if isinstance(value, list | tuple):
             return [self._describe(item, needs) for item in value]
         return value
-
-    def _sha256(self, path: Path) -> str:
-        """A large file's sha256 is kept until the file is touched: every job asks for it."""
-        status = path.stat()
-        if status.st_size < 50_000_000:
-            return file_sha256(path)
-        stamp = status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
-        kept = self.scratch / "digests" / key_of(str(path.resolve()), stamp)
-        if not kept.exists():
-            with atomic_file(kept) as partial:
-                partial.write_text(file_sha256(path))
-        return kept.read_text()

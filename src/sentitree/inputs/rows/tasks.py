@@ -8,7 +8,7 @@ from sentitree.core.errors import InputError, listing
 from sentitree.core.progress import note
 from sentitree.core.settings.data import FileSettings
 from sentitree.core.store.files import display_name
-from sentitree.inputs.labels import as_number, natural_order
+from sentitree.inputs.labels import as_number, is_sentiment_scale, natural_order
 from sentitree.inputs.rows.labelled import labels_of, read_rows, refuse_other_labels
 from sentitree.inputs.rows.rows import Row
 from sentitree.inputs.trees.tree import SENTIMENT_CLASSES
@@ -85,15 +85,17 @@ def read_rows_to_score(
         refuse_other_labels(rows, classes, way_out)
     else:
         refuse_other_labels(rows, classes)
-    if is_task_named or tuple(classes) != SENTIMENT_CLASSES:
+    if is_task_named or not is_sentiment_scale(classes):
         return rows
+    numbers = {name: str(number) for number, name in enumerate(classes) if name in labels}
     has_two = len(labels) == 2 and len(rows) >= _ROWS_FOR_A_THIRD_CLASS
-    if has_two or set(labels).isdisjoint("34"):
+    if has_two or set(numbers.values()).isdisjoint("34"):
+        shown = [own if own == name else f"{own} ({name})" for name, own in numbers.items()]
         way_out = "If they are negative and positive, give --task binary"
         if len(labels) > 2:
             way_out = "If they are negative, neutral and positive, write them as 1, 2 and 3"
         raise InputError(
-            f"{display_name(path)} has only the labels {listing(labels)}, and the model's classes "
+            f"{display_name(path)} has only the labels {listing(shown)}, and the model's classes "
             f"run from 0, very negative, to 4, very positive. {way_out}; if they are on the "
             "model's scale, give --task fine"
         )

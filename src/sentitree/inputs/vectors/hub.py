@@ -15,7 +15,7 @@ from sentitree.core.errors import InputError
 from sentitree.core.limits import MAX_VECTOR_DIMENSION
 from sentitree.core.progress import note
 from sentitree.core.settings.sources import HubTable
-from sentitree.core.store.files import file_sha256
+from sentitree.core.store.checksums import kept_sha256
 from sentitree.core.store.folders import write_folder
 from sentitree.inputs.vectors.token_table import KIND, TokenTable
 
@@ -29,7 +29,7 @@ def fetch_token_table(name: str, table: HubTable, output: Path, folders: Sequenc
     """Store the table and tokenizer of the hub's model `name` (`owner/model`) as `output`."""
     tokenizer = obtain(name, table.revision, "tokenizer.json", table.tokenizer_sha256, folders)
     weights = _obtain_weights(name, table, folders)
-    tokens = TokenTable.compact(_read_rows(weights, table.tensor), tokenizer.read_bytes())
+    tokens = TokenTable(_read_rows(weights, table.tensor), tokenizer.read_bytes())
     try:
         needed = max(tokens.tokenizer.get_vocab().values()) + 1
     except ValueError as error:
@@ -47,7 +47,7 @@ def obtain(name: str, revision: str, file: str, sha256: str, folders: Sequence[P
     places = _places(name, folders)
     for path in (place / file for place in places):
         if path.is_file():
-            if file_sha256(path) == sha256:
+            if kept_sha256(path) == sha256:
                 return path
             note(f"warning: {path} is not the {file} of {name}: its sha256 is not {sha256}")
 
@@ -63,12 +63,21 @@ def obtain(name: str, revision: str, file: str, sha256: str, folders: Sequence[P
             f"({str(error).partition(chr(10))[0]:.300}). Try again with a connection and with "
             f"HF_HOME set to a folder that can be written, or {by_hand}"
         ) from None
-    if (found := file_sha256(path)) != sha256:  # the hub's client checks none
+    if (found := kept_sha256(path)) != sha256:  # the hub's client checks none
         raise InputError(
             f"cannot get {file} of {name}: its sha256 is {found}, not {sha256}. If the hub's "
             f"cache is damaged, delete {path.resolve()} and try again, or {by_hand}"
         )
     return path
+
+
+def offline_advice(files: Collection[str]) -> str:
+    """What follows the error of `obtain`, where a trained model lacks its encoder."""
+    return (
+        f"The model needs its encoder's {', '.join(files)}. For a machine without a connection, "
+        "you can also copy them into the model on one that has it: "
+        "sentitree export MODEL -o NEW --with-encoder"
+    )
 
 
 def download(name: str, revision: str | None, file: str) -> Path:

@@ -4,7 +4,7 @@ import hashlib
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import takewhile
 from pathlib import Path
 from typing import Any
@@ -24,6 +24,7 @@ MAX_WORD_CHARACTERS = 1_000  # the rest of a longer word is ignored
 _BLOCK = 2_048  # rows held in float64 at a time
 _TABLE, _TOKENIZER, _PROJECTION = "table.safetensors", "tokenizer.json", "projection.safetensors"
 _SHARED = "shared_table.json"  # in place of the table, where another part of the model holds it
+TABLE_FILES = (_TABLE, _TOKENIZER, _SHARED)
 
 Doubles = NDArray[np.float64]
 
@@ -34,12 +35,12 @@ class TokenTable:
     tokenizer_json: bytes
     is_shared: bool = False  # whether `write` leaves the rows to another part of the same model
 
-    @classmethod
-    def compact(cls, rows: NDArray[Any], tokenizer_json: bytes) -> "TokenTable":
-        """With the rows as float16 where that loses nothing."""
+    @cached_property
+    def stored_rows(self) -> NDArray[Any]:
+        """As float16 where that loses nothing."""
         with np.errstate(over="ignore"):
-            halves = rows.astype(np.float16)
-        return cls(halves if np.array_equal(halves, rows) else rows, tokenizer_json)
+            halves = self.rows.astype(np.float16, copy=False)
+        return halves if halves is self.rows or np.array_equal(halves, self.rows) else self.rows
 
     @property
     def width(self) -> int:
@@ -75,10 +76,10 @@ class TokenTable:
 
     def write(self, folder: Path) -> None:
         if self.is_shared:
-            checksum = hashlib.sha256(save({"rows": self.rows})).hexdigest()
+            checksum = hashlib.sha256(save({"rows": self.stored_rows})).hexdigest()
             write_json(folder / _SHARED, {"sha256": checksum})
         else:
-            save_file({"rows": self.rows}, folder / _TABLE)
+            save_file({"rows": self.stored_rows}, folder / _TABLE)
         (folder / _TOKENIZER).write_bytes(self.tokenizer_json)
 
     @classmethod
@@ -96,6 +97,13 @@ def plain_tokenizer(tokenizer_json: bytes) -> Any:
             f"tokenizers {tokenizers.__version__} is installed, which does not say where a token "
             'lies in its text; run: pip install "tokenizers<1"'
         )
+    return _built_tokenizer(tokenizer_json)
+
+
+@lru_cache(maxsize=4)  # a model's parser, static vectors and encoder may all have the same
+def _built_tokenizer(tokenizer_json: bytes) -> Any:
+    import tokenizers
+
     tokenizer = tokenizers.Tokenizer.from_str(tokenizer_json.decode())
     tokenizer.no_padding()
     tokenizer.no_truncation()
@@ -165,8 +173,8 @@ class ProjectedTable:
         save_file({"mean": self.mean, "axes": self.axes, "scale": self.scale}, folder / _PROJECTION)
 
     @classmethod
-    def read(cls, folder: Folder) -> "ProjectedTable":
-        return cls(TokenTable.read(folder), **load_file(folder.file(_PROJECTION)))
+    def read(cls, folder: Folder, table: TokenTable) -> "ProjectedTable":
+        return cls(table, **load_file(folder.file(_PROJECTION)))
 
 
 def _unit_length(vectors: Doubles) -> Doubles:

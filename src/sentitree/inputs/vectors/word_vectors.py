@@ -11,7 +11,8 @@ from safetensors.numpy import load_file, save_file
 
 from sentitree.core.store.files import write_json
 from sentitree.core.store.folders import Folder, write_folder
-from sentitree.inputs.vectors.token_table import ProjectedTable
+from sentitree.inputs.vectors import linked_table
+from sentitree.inputs.vectors.token_table import ProjectedTable, TokenTable
 from sentitree.inputs.vectors.word_list import WordList
 
 KIND = "set of vectors"
@@ -86,7 +87,7 @@ class WordVectors:
         own, theirs = self.open_source(), other and other.open_source()
         if not (isinstance(own, ProjectedTable) and isinstance(theirs, ProjectedTable)):
             return self
-        rows, others = own.table.rows, theirs.table.rows
+        rows, others = own.table.stored_rows, theirs.table.stored_rows
         is_equal = rows.dtype == others.dtype and rows.tobytes() == others.tobytes()
         table = replace(own.table, is_shared=is_equal and rows.shape == others.shape)
         return replace(self, open_source=lambda: replace(own, table=table))
@@ -111,11 +112,18 @@ class WordVectors:
     def load(cls, path: Path) -> "WordVectors":
         folder = Folder(path.absolute(), KIND)
         record = folder.json("subset.json")
-        source = WordList if WordList.is_in(folder) else ProjectedTable
         return cls(
             record["name"],
             record["words"],
             load_file(folder.file("subset.safetensors"))["matrix"],
             Coverage(**record["coverage"]),
-            cache(lambda: source.read(folder)),
+            cache(lambda: _read_source(folder)),
         )
+
+
+def _read_source(folder: Folder) -> ProjectedTable | WordList:
+    if WordList.is_in(folder):
+        return WordList.read(folder)
+    if linked_table.RECORD in folder:
+        return ProjectedTable.read(folder, linked_table.LinkedTable.read(folder).open())
+    return ProjectedTable.read(folder, TokenTable.read(folder))

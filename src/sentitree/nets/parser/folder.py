@@ -4,6 +4,7 @@ from pathlib import Path
 
 from sentitree.core.errors import InputError
 from sentitree.core.store.folders import MANIFEST, Folder
+from sentitree.core.store.ready import model_folder
 
 KIND = "parser"  # also its folder's name, in an exported model and in the store
 VECTORS = "vectors"
@@ -13,6 +14,7 @@ RECORD = "parser.json"
 
 def open_parser_folder(path: Path) -> Folder:
     """The folder of a stored parser, or of the parser inside an exported model."""
+    path = model_folder(path)
     if not (path / "model.json").is_file():
         return Folder(path, KIND)
     if (own := _own_parser(path)) is None:

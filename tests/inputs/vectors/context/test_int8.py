@@ -17,7 +17,8 @@ from tiny_encoder import write_word_encoder
 from sentitree.core.errors import InputError
 from sentitree.inputs.vectors.context.encoder import Encoder
 from sentitree.inputs.vectors.context.files import local_files
-from sentitree.inputs.vectors.context.int8 import import_onnx, round_weights
+from sentitree.inputs.vectors.context.int8 import import_runtime
+from sentitree.inputs.vectors.context.int8_graph import Graph, round_weights
 
 WORDS = ["the", "film", "is", "Fine", "très", "n't", "<mask>", "[SEP]", "😀", "\u200b"]
 SENTENCES = [np.random.default_rng(n).choice(WORDS, 1 + n % 7).tolist() for n in range(30)]
@@ -131,6 +132,19 @@ def test_the_products_for_a_processor_without_vnni_give_the_same(tiny_encoder, m
     assert np.array_equal(states_of(tiny_encoder, "int8"), expected)
 
 
+def test_the_graph_is_built_once_and_again_if_its_cache_is_damaged(
+    tiny_encoder, tmp_path, monkeypatch
+):
+    built, build = [], Graph.serialized
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path))
+    monkeypatch.setattr(Graph, "serialized", lambda *own: built.append(1) or build(*own))
+    expected = states_of(tiny_encoder, "int8")
+    assert np.array_equal(states_of(tiny_encoder, "int8"), expected) and len(built) == 1
+    (kept,) = (tmp_path / "sentitree/int8").iterdir()
+    kept.write_bytes(kept.read_bytes()[:-1])
+    assert np.array_equal(states_of(tiny_encoder, "int8"), expected) and len(built) == 2
+
+
 def test_a_layer_of_zeros_gives_finite_states(tiny_encoder, tmp_path):
     folder = shutil.copytree(tiny_encoder, tmp_path / "copy")
     change_weights(folder, lambda w: {k: v * ("0.intermediate" not in k) for k, v in w.items()})
@@ -169,4 +183,4 @@ def test_telemetry_is_off_before_the_runtime_loads(tmp_path, monkeypatch):
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY", raising=False)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)  # so that the stand-in goes afterwards
     del sys.modules["onnxruntime"]
-    assert import_onnx()[1].seen["ORT_DISABLE_TELEMETRY"] == "1"
+    assert import_runtime().seen["ORT_DISABLE_TELEMETRY"] == "1"

@@ -12,21 +12,15 @@ _OUR_FILES_ALONE = {"local_files_only": True, "trust_remote_code": False}
 
 
 def import_transformers() -> Any:
-    with needing_the_extra():
+    try:
         import torch  # noqa: F401 (transformers imports without it, and fails later)
         import transformers
-    return transformers
-
-
-@contextmanager
-def needing_the_extra() -> Iterator[None]:
-    try:
-        yield
     except ImportError as error:
         raise InputError(
             f"an encoder needs {error.name or 'a library'}, which cannot be imported; in "
             'sentitree\'s folder, run: pip install ".[context]"'
         ) from None
+    return transformers
 
 
 def read_config(name: str, file: Path) -> Any:

@@ -45,7 +45,7 @@ def fetch_encoder(
         tokenizer = read_tokenizer(name, files).backend_tokenizer.to_str().encode()
         rows = read_model(name, files, "float32").get_input_embeddings().weight.detach().numpy()
     with write_folder(output, token_table.KIND) as folder:
-        TokenTable.compact(rows, tokenizer).write(folder)
+        TokenTable(rows, tokenizer).write(folder)
         write_json(folder / _PIN, asdict(pin))
 
 

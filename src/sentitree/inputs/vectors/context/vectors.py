@@ -17,10 +17,9 @@ from sentitree.inputs.trees.treebank import Floats, Treebank
 from sentitree.inputs.vectors.context.batches import Words, by_length
 from sentitree.inputs.vectors.context.encoder import Encoder, Halves
 from sentitree.inputs.vectors.context.files import EncoderPin
-from sentitree.inputs.vectors.context.int8 import import_onnx
 from sentitree.inputs.vectors.context.library import import_transformers
 from sentitree.inputs.vectors.context.mixing import LayerMix
-from sentitree.inputs.vectors.hub import BY_HAND
+from sentitree.inputs.vectors.hub import BY_HAND, offline_advice
 from sentitree.inputs.vectors.word_vectors import KIND, WordVectors
 
 RECORD, MIX, STATIC = "context.json", "mix.safetensors", "static"
@@ -120,14 +119,12 @@ class ContextVectors:
 
     @cached_property
     def _encoder(self) -> Encoder:
-        (import_onnx if self._precision == "int8" else import_transformers)()  # before a download
+        if self._precision != "int8":
+            import_transformers()  # before a download
         try:
             files = self._encoder_files
         except InputError as error:
-            raise InputError(
-                f"{error}\nFor a machine without a connection, copy the encoder into the model on "
-                "one that has it: sentitree export MODEL -o NEW --with-encoder"
-            ) from None
+            raise InputError(f"{error}\n{offline_advice(self.pin.sha256)}") from None
         return Encoder(self.pin.name, files, "cpu", self._precision, self._prefix)
 
     @cached_property
