@@ -10,7 +10,8 @@ from sentitree.core.settings.loading import PARAMS
 from sentitree.core.settings.models import ModelSettings, PretrainedSettings
 from sentitree.core.settings.params import Params, Seeds, Variant
 from sentitree.core.settings.registry import Models
-from sentitree.core.settings.sources import CONTEXT_PREFIX, HUB_PREFIX, NO_VECTORS, EncoderSettings
+from sentitree.core.settings.sources import EncoderSettings
+from sentitree.core.settings.vector_source import VectorSource
 from sentitree.experiment.planning import names
 from sentitree.experiment.planning.search import Search
 from sentitree.experiment.planning.sweeps import WITHOUT_MIDDLE, points_of, sweep_of
@@ -38,7 +39,8 @@ def variant_searches(
             skipped[name] = f"it is like {variant.like}, which is not in this study"
             continue
         search = _search(name, variant, like, params, models)
-        if set(variant.change) == {"vector_dimensions"} and _is_file(search.vectors):
+        is_used_whole = VectorSource.parse(search.vectors).kind in ("file", "spacy")
+        if set(variant.change) == {"vector_dimensions"} and is_used_whole:
             skipped[name] = "it changes only vector_dimensions, and a vector file is used whole"
         else:
             found.append(search)
@@ -66,9 +68,8 @@ def _search(
     encoder = like.encoder if like else None
     if "encoder" in variant.change:
         place = f"variants.{name}.change.encoder"
-        if not (
-            vectors.startswith(CONTEXT_PREFIX) and isinstance(candidates[0], PretrainedSettings)
-        ):
+        is_encoder = VectorSource.parse(vectors).kind == "encoder"
+        if not (is_encoder and isinstance(candidates[0], PretrainedSettings)):
             raise InputError(f"{PARAMS}: {place}: this variant reads no encoder")
         encoder = _changed(encoder or params.encoder, variant.change["encoder"], place)
     return Search(
@@ -111,7 +112,3 @@ def _in_order(variants: dict[str, Variant]) -> Iterator[tuple[str, Variant]]:
             line.append(like)
         ordered |= {each: variants[each] for each in reversed(line)}
     return iter(ordered.items())
-
-
-def _is_file(source: str) -> bool:
-    return source != NO_VECTORS and not source.startswith((HUB_PREFIX, CONTEXT_PREFIX))
