@@ -8,7 +8,7 @@ from support import REPOSITORY
 
 RESULTS = REPOSITORY / "results"
 EXTENDED = RESULTS / "extended/tables"
-STUDIES = (".", "extended", "quick", "contextual", "large")
+STUDIES = (".", "extended", "quick", "contextual", "large", "sentiment")
 MEASURED = re.compile(r"(train|dev|test)_(root|binary|all|bracket_f1)|difference|verdict")
 
 

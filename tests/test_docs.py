@@ -32,6 +32,7 @@ def test_the_python_examples_run(name, store, corpus, tmp_path, monkeypatch):
     ]
     (tmp_path / "reviews.csv").write_text("\n".join(["text,label", *rows]))
     monkeypatch.setattr(pretrained, "cached_treebank_model", lambda work: store.model)
+    monkeypatch.setattr(pretrained, "READY_MODEL", store.model)
     monkeypatch.chdir(tmp_path)
     (page,) = (page for page in PAGES if page.name == name)
     examples = re.findall(r"```python\n(.*?)```", page.read_text(), re.S)

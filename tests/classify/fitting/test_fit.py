@@ -23,9 +23,9 @@ from sentitree.classify.fitting.baseline import baseline_verdict, mean_vector_ba
 from sentitree.cli import app
 from sentitree.core.errors import InputError
 from sentitree.core.settings.loading import load_params
-from sentitree.core.settings.parser import ParserSettings
 from sentitree.core.settings.sources import TREEBANK, EncoderSettings
 from sentitree.core.store.files import file_sha256
+from sentitree.core.store.ready import READY_MODEL
 from sentitree.inputs import splitting
 from sentitree.inputs.splitting import make_folds
 from sentitree.nets.training.stored import StoredModel
@@ -200,14 +200,25 @@ def test_the_treebank_is_learned_once_from_an_archive_at_hand(corpus, tmp_path, 
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     monkeypatch.setattr(pretrained, "TREEBANK", toy)
-    monkeypatch.setattr(pretrained, "ParserSettings", lambda: ParserSettings(width=16, epochs=3))
     monkeypatch.setattr(pretrained, "locate_vectors", lambda name: (corpus / "vectors.txt", "toy"))
     folder = pretrained.cached_treebank_model(tmp_path / "work")
-    assert sentitree.load(folder).predict(["the soup is superb."])[0].label in "34"
+    assert sentitree.load(folder).predict(["(_ (_ is) (_ superb))"])[0].label in "34"
     archive.unlink()
     assert (
         pretrained.cached_treebank_model(tmp_path / "work") == folder and tmp_path in folder.parents
     )
+
+
+def test_the_default_parser_is_the_ready_models_and_needs_no_treebank(
+    corpus, reviews, write_table, tmp_path, monkeypatch
+):
+    monkeypatch.delattr(pretrained, "cached_treebank_model")
+    table, model = write_table(tmp_path / "reviews.csv", reviews), tmp_path / "model"
+    fit(table, "--vectors", corpus / "vectors.txt", "--minutes", 0, "-o", model)
+    weights = "parser/weights.safetensors"
+    assert file_sha256(model / weights) == file_sha256(READY_MODEL / weights)
+    monkeypatch.delattr("huggingface_hub.hf_hub_download")  # the folder stands alone
+    assert sentitree.load(model).predict(["the soup is superb."])[0].label == "good"
 
 
 def test_the_treebank_is_the_pipelines(monkeypatch):

@@ -1,5 +1,6 @@
 """The third study, on the demo's corpus and a tiny encoder."""
 
+import json
 import shutil
 from contextlib import chdir
 
@@ -9,6 +10,7 @@ from experiment.project import jobs_in
 from support import REPOSITORY
 
 from sentitree import load
+from sentitree.core.errors import InputError
 from sentitree.experiment import stages
 from sentitree.experiment.planning.plan import Plan
 from sentitree.inputs.vectors.context.encoder import Encoder
@@ -118,6 +120,36 @@ def test_keys_follow_the_encoders_content_and_layers(study):
     second = run_keys(study)
     third = run_keys(study.set(encoder={"layers": [1]}))
     assert len(first | second | third) == 3 * len(first)
+
+
+def test_a_variant_reads_its_own_layers_and_the_report_says_so(study):
+    lower = {"like": "deep", "change": {"encoder": {"layers": [1]}}}
+    wide = {"like": "lower", "change": {"width": 4}}
+    variants = {"deep": VARIANTS["deep"], "lower": lower, "wide": wide}
+    study.set(variants=variants, encoder={"layers": [2, 3]}, claims=[]).build()
+    layers = {
+        step.label.split()[0]: json.loads((step.arguments["vectors"] / "context.json").read_text())
+        for step in study.plan().steps_in("runs")
+    }
+    assert {name: own["layers"] for name, own in layers.items()} == {
+        "deep": [2, 3],
+        "lower": [1],
+        "wide": [1],
+    }
+    changed = {row["name"]: row["changed"] for row in study.table("variants")}
+    assert (changed["lower"], changed["wide"]) == ("encoder.layers=[1]", "width=4")
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"encoder": {"layer": 1}}, "did you mean variants.other.change.encoder.layers"),
+        ({"encoder": {"layers": 1}, "vectors": "demo"}, "this variant reads no encoder"),
+    ],
+)
+def test_a_mistake_under_a_variants_encoder_is_named(study, change, message):
+    with pytest.raises(InputError, match=message):
+        study.set(variants=VARIANTS | {"other": {"like": "deep", "change": change}}).plan()
 
 
 def test_a_row_that_is_not_what_its_claim_is_about_gets_no_verdict(study):
