@@ -1,13 +1,15 @@
-# The ready model, which `make sentiment` puts in the package. See docs/guides/sentiment.md.
+# The ready model, which `make ready-model` puts in the package. See docs/guides/sentiment.md.
 title: The ready model, on twelve, ten or eight layers of roberta-base
 see_also: [contextual]
 vectors: context:FacebookAI/roberta-base
 encoder:
-  layers: [8, 10, 12]
+  layers: [8, 10, 12] # the model's: best on dev in binary accuracy, tied in root, and fast enough
   precision: int8
 claims:
   - twelve beats ten on root
   - twelve beats eight on root
+  - twelve beats ten on binary
+  - twelve beats eight on binary
 variants: # the encoder's time grows with the highest layer that is read
   no-dropout: null
   h1L-10: null

@@ -1,7 +1,6 @@
 """The model that the package carries. Its encoder comes from the model hub."""
 
 import csv
-import gzip
 import json
 import os
 import re
@@ -21,7 +20,7 @@ from sentitree.nets.training.run_records import RunRecord
 NAMES = ("very negative", "negative", "neutral", "positive", "very positive")
 ENCODER = "FacebookAI/roberta-base"
 PRAISE, BLAME = "A wonderful, moving masterpiece!", "The worst, most tedious film I have ever seen."
-RECORDS = REPOSITORY / "results/sentiment/records"
+RESULTS = REPOSITORY / "results/sentiment"
 FILES = [path for path in READY_MODEL.rglob("*") if path.is_file()]
 
 
@@ -57,12 +56,13 @@ def test_it_is_under_10_mb_and_holds_neither_code_nor_words():
         assert subset["words"] == subset["coverage"]["missing_words"] == []
 
 
-def test_its_card_names_the_presets_best_run_on_dev():
-    records = {path: json.loads(gzip.decompress(path.read_bytes())) for path in RECORDS.iterdir()}
-    runs = {path: own["scores"] for path, own in records.items() if own["kind"] == "run"}
-    named = runs[record_on_the_card()]
-    assert named["dev"]["root"] == max(scores["dev"]["root"] for scores in runs.values())
-    assert json.loads((READY_MODEL / "model.json").read_text())["scores"] == named
+def test_its_card_names_the_best_run_on_dev_of_the_presets_own_layers():
+    with (RESULTS / "tables/runs.csv").open(encoding="utf-8") as stream:
+        runs = [row for row in csv.DictReader(stream) if row["name"] == "twelve"]
+    best = max(runs, key=lambda row: float(row["dev_root"]))
+    record = RunRecord.read(record_on_the_card())
+    assert record.key == best["run"]
+    assert json.loads((READY_MODEL / "model.json").read_text())["scores"] == record.scores
 
 
 def test_it_gives_dev_sentences_the_answers_that_its_run_recorded(model, sst):

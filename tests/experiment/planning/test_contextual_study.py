@@ -138,6 +138,7 @@ def test_a_variant_reads_its_own_layers_and_the_report_says_so(study):
     }
     changed = {row["name"]: row["changed"] for row in study.table("variants")}
     assert (changed["lower"], changed["wide"]) == ("encoder.layers=[1]", "width=4")
+    assert study.plan().exported.label.startswith("deep")
 
 
 @pytest.mark.parametrize(

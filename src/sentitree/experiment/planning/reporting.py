@@ -122,8 +122,9 @@ def _with_recorded_trees(study: Results, outline: Outline) -> Results:
 
 
 def _best_run(choices: list[Choice], vectors: str, scores_of: ScoresOf) -> Path | None:
-    """On the study's own vectors, by root accuracy on dev."""
-    points = (p for choice in choices if choice.search.vectors == vectors for p in choice.points)
+    """On the study's own vectors, read with its own encoder settings, by root accuracy on dev."""
+    own = [c for c in choices if c.search.vectors == vectors and c.search.encoder is None]
+    points = (point for choice in own for point in choice.points)
     ranking = rank_on_dev({run: ((run,), "root") for p in points for run in p}, scores_of)
     return ranking[0] if ranking else None
 

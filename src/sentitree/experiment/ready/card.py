@@ -16,7 +16,7 @@ It sorts English text, and each phrase in it, into five classes from very negati
 |---|---|
 | run | `{run.key}` of the preset `{preset}`: {run.label} |
 | its record | `{record}` |
-| chosen by | root accuracy on dev, among the preset's runs |
+| chosen by | root accuracy on dev, among the preset's runs on these layers |
 | net | `{net}`, with {parameters:,} parameters |
 | encoder | `{pin.name}` at `{pin.revision}`, frozen |
 | layers read | {layers}, in {precision} |
