@@ -6,10 +6,13 @@ encoder:
   layers: [8, 10, 12] # the model's: best on dev in binary accuracy, tied in root, and fast enough
   precision: int8
 claims:
-  - twelve beats ten on root
-  - twelve beats eight on root
-  - twelve beats ten on binary
-  - twelve beats eight on binary
+  - claim: The encoder's top layers add accuracy
+    source: ours
+    tests:
+      - twelve beats ten on root
+      - twelve beats ten on binary
+      - twelve beats eight on root
+      - twelve beats eight on binary
 variants: # the encoder's time grows with the highest layer that is read
   no-dropout: null
   h1L-10: null

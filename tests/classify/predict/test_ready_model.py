@@ -83,8 +83,8 @@ def test_its_classes_have_names_and_positivity_leaves_neutral_out(model):
 
 
 def test_json_and_tables_have_the_positivity_of_python(model, tmp_path):
-    table = tmp_path / "scored.csv"
-    printed = invoke("predict", "sentiment", "--json", "-o", table, stdin=f"{PRAISE}\n\n{BLAME}\n")
+    file = write_rows(tmp_path / "rows.csv", [(PRAISE, 4), ("", 2), (BLAME, 0)])
+    printed = invoke("predict", "sentiment", file, "--json", "-o", table := tmp_path / "scored.csv")
     expected = [found.positivity for found in model.predict([PRAISE, "", BLAME])]
     assert [json.loads(line)["positivity"] for line in printed.stdout.splitlines()] == expected
     cells = [row["positivity"] for row in csv.DictReader(table.read_text("utf-8-sig").splitlines())]
@@ -119,7 +119,7 @@ def test_trees_labelled_0_to_4_get_the_treebanks_binary_accuracy(tmp_path):
 
 def test_a_file_of_0_and_1_is_not_scored_as_two_shades_of_negative(tmp_path):
     file = write_rows(tmp_path / "rows.csv", [(PRAISE, 1), (BLAME, 0)])
-    with pytest.raises(InputError, match=r"0 \(very negative\), 1 \(negative\).* --task binary"):
+    with pytest.raises(InputError, match=r"0 \(very negative\).*1 \(negative\).* --task binary"):
         invoke("evaluate", "sentiment", file)
 
 
