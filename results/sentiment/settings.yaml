@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset sentiment. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: da7aacc2d84f922d
+# The key of these settings, their claims, the data and the models: 51397fcff7640faf
 title: The ready model, on twelve, ten or eight layers of roberta-base
 see_also: [contextual]
 extends_main: false
@@ -79,6 +79,9 @@ variants:
     title: Tree-LSTM on eight layers
 folds: null
 two_class: null
-claims: [twelve beats ten on root, twelve beats eight on root, twelve beats ten on
-    binary, twelve beats eight on binary]
+claims:
+- claim: The encoder's top layers add accuracy
+  source: ours
+  tests: [twelve beats ten on root, twelve beats ten on binary, twelve beats eight
+      on root, twelve beats eight on binary]
 analyses: null

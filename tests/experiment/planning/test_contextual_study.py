@@ -1,6 +1,5 @@
 """The third study, on the demo's corpus and a tiny encoder."""
 
-import json
 import shutil
 from contextlib import chdir
 
@@ -14,6 +13,7 @@ from sentitree.core.errors import InputError
 from sentitree.experiment import stages
 from sentitree.experiment.planning.plan import Plan
 from sentitree.inputs.vectors.context.encoder import Encoder
+from sentitree.inputs.vectors.context.vectors import ContextVectors
 from sentitree.nets.models.registry import create_model
 from tools.revisions.encoder import write_tiny_encoder
 from tools.revisions.inputs import FixedVectors, train_and_dev
@@ -128,14 +128,10 @@ def test_a_variant_reads_its_own_layers_and_the_report_says_so(study):
     variants = {"deep": VARIANTS["deep"], "lower": lower, "wide": wide}
     study.set(variants=variants, encoder={"layers": [2, 3]}, claims=[]).build()
     layers = {
-        step.label.split()[0]: json.loads((step.arguments["vectors"] / "context.json").read_text())
+        step.label.split()[0]: ContextVectors(study / step.arguments["vectors"]).layers
         for step in study.plan().steps_in("runs")
     }
-    assert {name: own["layers"] for name, own in layers.items()} == {
-        "deep": [2, 3],
-        "lower": [1],
-        "wide": [1],
-    }
+    assert layers == {"deep": [2, 3], "lower": [1], "wide": [1]}
     changed = {row["name"]: row["changed"] for row in study.table("variants")}
     assert (changed["lower"], changed["wide"]) == ("encoder.layers=[1]", "width=4")
     assert study.plan().exported.label.startswith("deep")
