@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from sentitree.cli.options import ModelFolder
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
 from sentitree.core.settings.loading import extends_main
@@ -16,7 +17,7 @@ from sentitree.nets.parser.folder import find_parser
 
 
 def export(
-    run: Annotated[Path, typer.Argument(help="A run of the grid, or a model from `train`.")],
+    run: ModelFolder,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write.")],
     parser: Annotated[
         Path | None,

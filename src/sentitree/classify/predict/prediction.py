@@ -6,6 +6,7 @@ from typing import ClassVar, TypedDict
 
 from sentitree.classify.draw.alignment import align_words
 from sentitree.classify.predict.deletion import Score, deciding_phrases
+from sentitree.classify.predict.positivity import positivity_of
 from sentitree.classify.predict.scored_tree import ScoredTree
 from sentitree.inputs.trees.brackets import format_tree
 
@@ -35,6 +36,11 @@ class Prediction:
     tree: str | None  # in brackets, with the likeliest class of every phrase
 
     _scored: ClassVar[ScoredTree | None] = None  # no field, as the fields are the JSON's keys
+
+    @property
+    def positivity(self) -> float | None:
+        """The probability of positive against negative, for classes like those of `sentiment`."""
+        return positivity_of(self._scored)
 
     def phrases(self, count: int = TOP_COUNT) -> list[str]:
         """The short phrases whose deletion costs the label most, the strongest first.

@@ -12,7 +12,8 @@ from sentitree.classify.draw.alignment import Span, align_words
 from sentitree.classify.predict.calibration import clipped_log
 from sentitree.classify.predict.documents import expected_sentiment
 from sentitree.classify.predict.phrasing import Phrasing
-from sentitree.inputs.trees.tree import LEAF, SENTIMENT_CLASSES, Tree
+from sentitree.inputs.labels import is_sentiment_scale
+from sentitree.inputs.trees.tree import LEAF, Tree
 from sentitree.inputs.trees.treebank import Floats
 from sentitree.nets.parser.bracketing import node_spans
 
@@ -96,7 +97,7 @@ class ScoredTree:
 
     @property
     def _is_polar(self) -> bool:
-        return tuple(self.classes) == SENTIMENT_CLASSES and self.label != _NEUTRAL
+        return is_sentiment_scale(self.classes) and self.label != _NEUTRAL
 
     def _lead(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
         return logits[..., self.label] - logits[..., self.against]

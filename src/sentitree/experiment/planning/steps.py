@@ -10,13 +10,10 @@ from typing import Any
 from pydantic import BaseModel
 
 from sentitree.core.errors import InputError
-from sentitree.core.store.files import atomic_file, file_sha256
+from sentitree.core.store.checksums import Stamp, kept_sha256, stamp_of
 from sentitree.core.store.folders import DOWNLOAD, MANIFEST, Folder, remove_folder
-from sentitree.core.store.keys import key_of
 from sentitree.core.store.revisions import keyed_values
 from sentitree.experiment.stages import Stage
-
-Stamp = tuple[int, ...]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -53,15 +50,9 @@ class Step:
         taken = inspect.signature(function).parameters  # `plugins` may only serve to type settings
         function(**{k: v for k, v in self.arguments.items() if k in taken}, output=self.path)
         for file, stamp in self.stamps.items():
-            if not file.exists() or _stamp_of(file) != stamp:  # even if it has been put back
+            if not file.exists() or stamp_of(file) != stamp:  # even if it has been put back
                 remove_folder(self.path)
                 raise InputError(f"{file} changed while a job read it; run the command again")
-
-
-def _stamp_of(file: Path) -> Stamp:
-    """Any write changes it."""
-    status = file.stat()
-    return status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
 
 
 def with_needs(steps: Iterable[Step]) -> list[Step]:
@@ -117,8 +108,8 @@ class Steps:
 
     def content_of(self, file: Path) -> str:
         if file not in self._checksums:
-            self._stamps[file] = _stamp_of(file)
-            self._checksums[file] = self._sha256(file)
+            self._stamps[file] = stamp_of(file)
+            self._checksums[file] = kept_sha256(file, self.scratch)  # every job asks for it
         return self._checksums[file]
 
     def _describe(self, value: Any, needs: dict[Step, None]) -> Any:
@@ -138,13 +129,3 @@ class Steps:
         if isinstance(value, list | tuple):
             return [self._describe(item, needs) for item in value]
         return value
-
-    def _sha256(self, path: Path) -> str:
-        """A large file's sha256 is kept until the file is touched: every job asks for it."""
-        if path.stat().st_size < 50_000_000:
-            return file_sha256(path)
-        kept = self.scratch / "digests" / key_of(str(path.resolve()), self._stamps[path])
-        if not kept.exists():
-            with atomic_file(kept) as partial:
-                partial.write_text(file_sha256(path))
-        return kept.read_text()

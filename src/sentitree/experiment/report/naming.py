@@ -51,7 +51,10 @@ def spoken_vectors(source: str) -> str:
 
 
 def settings_of(model: Row) -> Row:
-    return whole_settings(model["settings"]) | {"vectors": model["vectors"]}
+    settings = whole_settings(model["settings"]) | {"vectors": model["vectors"]}
+    if VectorSource.parse(model["vectors"]).kind == "encoder":
+        settings |= {f"encoder.{name}": value for name, value in model["encoder"].items()}
+    return settings
 
 
 def differences(first: Row, second: Row) -> dict[str, tuple[str, str]]:
