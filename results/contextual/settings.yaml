@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset contextual. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: d347a95fa8638a80
+# The key of these settings, their claims, the data and the models: 3d63b2229f4aaca0
 title: Trees on the states of roberta-base
 see_also: [extended, contextual, large]
 extends_main: false
@@ -53,6 +53,7 @@ downloads:
       tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
       tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
   encoders: {}
+  spacy: {en_core_web_lg: 3.8.0}
 parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
 drnn: null
 linear: null

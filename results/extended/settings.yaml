@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset extended. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 73ab90b7f02fd747
+# The key of these settings, their claims, the data and the models: 1b0efdaf9128bd8b
 title: 'The extended study: what depth and trees are worth'
 see_also: [contextual, large]
 extends_main: true
@@ -50,6 +50,7 @@ downloads:
       tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
       tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
   encoders: {}
+  spacy: {en_core_web_lg: 3.8.0}
 parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
 drnn:
   seeds: 5
@@ -83,6 +84,7 @@ drnn:
   activation_l2: null
   tied_leaves: false
   word_layer_width: null
+  word_layer_dropout: null
   word_dropout: 0.0
   weight_average: 0.0
   root_weight: 1.0
@@ -203,7 +205,22 @@ baselines:
     batch_size: 25, step: 0.05, l2: 0.0001, width: 150, dropout: 0.5, word_dropout: 0.0,
     weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
   - {model: dan, seed: 1, epochs: 30, patience: 5, select_on: root, vector_dimensions: 300,
-    batch_size: 15, step: 0.005, l2: 0.0001, depth: 3, width: 300, dropout: 0.3}
+    batch_size: 15, step: 0.005, l2: 0.0001, depth: 3, width: 300, dropout: 0.3, vector_step: 0.0,
+    distinct_phrases: false}
+  - model: dan
+    vector_step: [0.005, 0.02, 0.05]
+    distinct_phrases: true
+    seed: 1
+    epochs: 30
+    patience: 5
+    select_on: root
+    vector_dimensions: 300
+    batch_size: 15
+    step: 0.005
+    l2: 0.0001
+    depth: 3
+    width: 300
+    dropout: 0.3
   - {model: bilstm, seed: 1, epochs: 12, patience: 4, select_on: root, vector_dimensions: 300,
     batch_size: 25, step: 0.05, l2: 0.0001, width: 168, dropout: 0.5, word_dropout: 0.0,
     weight_average: 0.0, root_weight: 1.0, vector_step: 0.0}
@@ -238,7 +255,7 @@ variants:
     seeds: 3
     like: 4×174
     change: {model: balanced-drnn, patience: 10}
-    title: four layers on balanced trees
+    title: a net of four layers on balanced trees
   balanced-flat:
     seeds: 3
     like: 1×366
@@ -298,22 +315,25 @@ variants:
     change:
       vectors: word2vec-sample
       dropout: [0.1, 0.3, 0.5]
+    title: a net of one layer
   word2vec-3×200:
     seeds: 3
     like: 3×200
     change:
       vectors: word2vec-sample
       dropout: [0.1, 0.3, 0.5]
+    title: a net of three layers
   word2vec-4×174:
     seeds: 3
     like: 4×174
     change:
       vectors: word2vec-sample
       dropout: [0.1, 0.3, 0.5]
+    title: a net of four layers
 folds:
   models: [1×50, 2×45, runner-up, 3×40, 1×67, 1×340, 1×366, 3×200, no-dropout, 4×174,
     5×157, word-layer, h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn,
-    mvrnn, rntn, dcnn, paragraph-vectors]
+    mvrnn, rntn, dcnn, paragraph-vectors, treelstm]
   seeds: 3
   seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, no-dropout: 5, 4×174: 5}
 two_class:

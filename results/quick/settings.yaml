@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset quick. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 4529b33ec464beb1
+# The key of these settings, their claims, the data and the models: e0c27ed7dc453d3f
 title: The small nets, in a few minutes
 see_also: [extended]
 extends_main: false
@@ -50,6 +50,7 @@ downloads:
       tensor: roberta.embeddings.word_embeddings.weight, sha256: 5bde1d28afb363d0103324efeb5afc8b2b397fe5e04beabb9b1ef355255ade81,
       tokenizer_sha256: 847bbeab6174d66a88898f729d52fa8d355fafe1bea101cf960dd404581df70e}
   encoders: {}
+  spacy: {en_core_web_lg: 3.8.0}
 parser: {trees: null, width: 128, epochs: 5, seed: 1, vector_dimensions: 300}
 drnn:
   seeds: 2
@@ -76,6 +77,7 @@ drnn:
   activation_l2: null
   tied_leaves: false
   word_layer_width: null
+  word_layer_dropout: null
   word_dropout: 0.0
   weight_average: 0.0
   root_weight: 1.0

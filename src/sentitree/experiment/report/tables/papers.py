@@ -17,9 +17,7 @@ from sentitree.experiment.report.tables.spec import table
 THE_PAPERS, NOT_THE_PAPERS = "the paper's", "not the paper's"
 NOT_IN_THE_APPENDIX = "not a setting of the appendix"
 DEPTH, WIDTH = "\N{SCRIPT SMALL L}", "|h|"
-_SHOWN = (
-    "test_root published_root test_binary published_binary test_all test_phrases dev_root seeds"
-)
+_SHOWN = "test_root published_root test_binary published_binary test_all test_phrases seeds"
 _SCORES = (
     "parameters seeds dev_root test_root test_root_sd published_root test_binary "
     "test_binary_sd published_binary test_all test_all_sd test_phrases"
@@ -161,8 +159,7 @@ def _xu_and_wangs_table_1(study: Study, rows: DataFrame) -> DataFrame:
     "Linear recursive nets",
     "Xu and Wang's Table 1. Their measure is all-node accuracy, which counts every word and "
     "phrase and cannot be compared with root accuracy.",
-    shown="model test_all published_all test_phrases test_root published_root dev_all seeds "
-    "width middle",
+    shown="model test_all published_all test_phrases test_root published_root seeds width middle",
     figure=models.linear_variants,
     diagram=linear_nets,
     in_readme=True,
