@@ -124,3 +124,19 @@ def test_a_costly_candidate_stays_only_if_it_knows_something_new(tmp_path):
     assert worth_keeping(training, [noise, first], [free]) == [1]
     assert len(worth_keeping(training, [first, first], [])) == 1
     assert worth_keeping(training, [noise], [free]) == [0]
+
+
+@pytest.mark.parametrize("seed", range(10))
+def test_on_few_rows_no_encoder_is_dropped_and_a_loud_one_gets_no_more_say(seed):
+    every, rng = np.arange(48), np.random.default_rng(seed)
+    folds, prior = [Fold(every, every)], np.log(np.full(3, 1 / 3))
+    training = SimpleNamespace(folds=folds, labels=every % 3, log_prior=prior)
+    first, second, noise = (s * np.eye(3)[every % 3] + rng.normal(size=(48, 3)) for s in (1, 1, 0))
+
+    def candidates(*logits):
+        return [Candidate("made up", [own], {}, [], np.zeros(3)) for own in logits]
+
+    assert worth_keeping(training, candidates(noise, first), candidates(second)) == [0, 1]
+    even = blend(training, candidates(first, second)).dev_logits
+    uneven = blend(training, candidates(first / 4, second * 4)).dev_logits
+    assert log_softmax(uneven, axis=1) == pytest.approx(log_softmax(even, axis=1), abs=0.01)

@@ -42,21 +42,36 @@ class ScoredTree:
         return int(self.probabilities[-1].argmax())
 
     @cached_property
+    def against(self) -> int:
+        """The class against which the label's lead is measured: the next likeliest.
+
+        On the treebank's scale it is the opposite one, or praise could weigh against "positive".
+        """
+        if not self.parts and self._is_polar:
+            return 2 * _NEUTRAL - self.label
+        scores = self.probabilities[-1].astype(np.float64)
+        if self.parts:  # probabilities far behind the label's all round to 0
+            scores = self.parts.nodes.sum(axis=0) + self.parts.bias
+        scores[self.label] = -np.inf
+        return int(scores.argmax())
+
+    @cached_property
     def phrasing(self) -> Phrasing:
         return Phrasing(self.tree, self._spans, align_words(self.tree.words, self.text))
 
-    def phrases(self, count: int) -> list[str]:
-        """Short phrases for the label that do not overlap, the strongest first."""
-        phrasing = self.phrasing
+    @cached_property
+    def phrases_for_label(self) -> list[Span]:
+        """Short phrases that do not overlap, the heaviest first.
+
+        Only a sum has weights of its own. In another model, a phrase weighs by its own answer.
+        """
         if self.parts:
-            spans = [span for span, weight in self.evidence if weight > 0]
-        else:
-            spans = _without_overlaps(
-                span
-                for span in map(self._spans.__getitem__, self._strongest(self._short_nodes))
-                if phrasing.content_words(span) and not phrasing.lacks_its_negation(span)
-            )
-        return list(map(phrasing.written, spans[: max(count, 0)]))
+            return [span for span, weight in self.evidence if weight > 0]
+        return without_overlaps(
+            span
+            for span in map(self._spans.__getitem__, self._strongest(self._short_nodes))
+            if self.phrasing.content_words(span) and not self.phrasing.lacks_its_negation(span)
+        )
 
     def sentences(self, count: int) -> list[str]:
         roots = self._strongest(self.sentence_roots)[: max(count, 0)]
@@ -73,19 +88,19 @@ class ScoredTree:
         spans = (self.phrasing.whole_chunks(self._spans[node]) for node in self._short_nodes)
         weights = {(start, end): before[end] - before[start] for start, end in spans}
         clearest = sorted(weights, key=lambda s: -abs(weights[s]) / (s[1] - s[0]) ** 0.5)
-        return sorted(((s, weights[s]) for s in _without_overlaps(clearest)), key=lambda e: -e[1])
+        return sorted(((s, weights[s]) for s in without_overlaps(clearest)), key=lambda e: -e[1])
 
     @property
     def bias(self) -> float:
         """The part of the label's lead that no phrase has."""
         return float(self._lead(self.parts.bias)) if self.parts else 0.0
 
+    @property
+    def _is_polar(self) -> bool:
+        return is_sentiment_scale(self.classes) and self.label != _NEUTRAL
+
     def _lead(self, logits: NDArray[np.float64]) -> NDArray[np.float64]:
-        """The label's logit minus that of the next likeliest class."""
-        shares = np.where(np.arange(len(self.classes)) == self.label, -1, self.probabilities[-1])
-        if self.parts:  # probabilities far behind the label's all round to 0
-            shares = np.where(shares < 0, -np.inf, self.parts.nodes.sum(axis=0) + self.parts.bias)
-        return logits[..., self.label] - logits[..., shares.argmax()]
+        return logits[..., self.label] - logits[..., self.against]
 
     def _word_leads(self) -> NDArray[np.float64]:
         """(words,). Each node's own part is shared equally among its words."""
@@ -107,7 +122,7 @@ class ScoredTree:
     def _support(self) -> NDArray[np.float64]:
         """(nodes,): above 0 where a phrase speaks for the text's label."""
         label = self.label
-        if is_sentiment_scale(self.classes) and label != _NEUTRAL:
+        if self._is_polar:
             # "Superb" speaks for "positive", though its own class is "very positive".
             is_polar = self.probabilities.argmax(axis=1) != _NEUTRAL
             return np.sign(label - _NEUTRAL) * expected_sentiment(self.probabilities) * is_polar
@@ -123,7 +138,7 @@ class ScoredTree:
         return [at for at, (start, end) in enumerate(self._spans) if end - start <= _PHRASE_WORDS]
 
 
-def _without_overlaps(spans: Iterable[Span]) -> list[Span]:
+def without_overlaps(spans: Iterable[Span]) -> list[Span]:
     """Each span that shares no word with one that was kept before it."""
     kept: list[Span] = []
     taken: set[int] = set()
