@@ -165,7 +165,7 @@ def test_a_refactoring_keeps_every_key_and_an_equation_changes_its_models(checko
 @pytest.mark.parametrize(
     ("unit", "file", "old", "new"),
     [
-        ("drnn", "nets/models/drnn.py", "np.float32(1 - settings.dropout)", "np.float32(1)"),
+        ("drnn", "nets/models/drnn.py", "np.float32(1 - rate)", "np.float32(1)"),
         slow(
             "h1L",
             "nets/models/linear.py",

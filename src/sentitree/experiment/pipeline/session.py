@@ -70,7 +70,6 @@ class Session:
 
     def plan_again(self) -> None:
         self.plan = checked_in_a_stage(Plan.from_config(self.config))
-        self._steps |= {step.key: step for step in self.plan.wanted}  # asking makes the parser's
         self._steps |= self.plan.steps.by_key
         self.waits.append(self.plan.awaited)
         for warning in self.plan.warnings:

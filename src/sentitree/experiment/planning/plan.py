@@ -40,6 +40,7 @@ class Plan(Outline):
         self.report = self._report_on(self.study) if self.study else None
         best = self.study.exported if self.study else None
         self.exported = self.runs.step_of(best) if best and self.runs.has_weights(best) else None
+        self.wanted = self._wanted()
 
     @classmethod
     def from_config(cls, config: Mapping[str, Any], guess: bool = False) -> "Plan":
@@ -59,8 +60,7 @@ class Plan(Outline):
             return [self.inputs.reading]
         return [] if self.report else [*self.runs.to_train, *self.runs.missing_trees]
 
-    @property
-    def wanted(self) -> list[Step]:
+    def _wanted(self) -> list[Step]:
         """What the store has to hold in the end. Other steps run only if these need them."""
         # Where runs are reused, the parser waits until a model is exported or a table needs it.
         reuses_none = len(self.runs.to_train) == len(self.runs.named)
