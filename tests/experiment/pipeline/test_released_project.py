@@ -141,7 +141,7 @@ def test_no_tree_file_gets_a_pointer_and_no_run_that_lists_words_in_their_order(
 def test_the_first_releases_checkpoints_serve_for_more_epochs(first, capsys):
     with chdir(first.path):
         dead = [path for path in unnamed_paths(None) if path.parts[0] == "scratch"]
-    assert len(dead) == 2  # the Tree-LSTM's and the parser's, whose arrays have other names now
+    assert len(dead) == 1  # the Tree-LSTM's, whose optimiser state has other names now
 
     def history():
         with chdir(first.path):
