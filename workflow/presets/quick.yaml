@@ -1,4 +1,4 @@
-# The real treebank in a few minutes: the three small DRNNs and one setting of each linear variant.
+# The real treebank in a few minutes: the three small DRNNs and one setting of each linear net.
 title: The small nets, in a few minutes
 drnn:
   shapes: [[1, 50], [2, 45], [3, 40]]

@@ -60,18 +60,18 @@ def _run_job(verb: str, words: list[str]) -> None:
 
 
 def _write_keys() -> None:
-    from sentitree.experiment.pipeline import dvc_idle, dvc_keys, dvc_weights
+    from sentitree.experiment.pipeline import dvc_idle, dvc_keys, dvc_weights, outdated
 
     dvc_keys.share_workspace_store()
     dvc_weights.restore_weights()
     plan = dvc_keys.certain_plan()
     dvc_keys.write_keys(plan)
     dvc_idle.mark_idle(dvc_keys.idle_targets(plan))
+    dvc_idle.leave_closing_lines(outdated.outdated_studies())
 
 
 def _finish() -> None:
     from sentitree.experiment.pipeline import dvc_idle
-    from sentitree.experiment.pipeline.outdated import outdated_studies
 
     dvc_idle.mark_idle([])  # the marks hold for one `dvc repro`
     if not dvc_idle.is_finished():
@@ -79,7 +79,7 @@ def _finish() -> None:
 
         finish()
         dvc_idle.mark_finished()
-    for line in outdated_studies():
+    for line in dvc_idle.take_closing_lines():
         note(line)
 
 

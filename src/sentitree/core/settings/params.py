@@ -99,7 +99,7 @@ class DrnnGrid(SharedSweep):
 
 
 class LinearGrid(SharedSweep):
-    """The sweeps of the linear variants. Other settings hold where a sweep does not name them."""
+    """The sweeps of the linear nets. Other settings hold where a sweep does not name them."""
 
     of_model = LinearSettings
 

@@ -9,6 +9,7 @@ from sentitree.core.store.keys import key_of
 # dvc.yaml starts no Snakemake for a stage that has a file here.
 IDLE = Path(".snakemake/idle")
 _FINISHED = Path(".snakemake/finished")
+_CLOSING_LINES = Path(".snakemake/closing-lines")
 # What the stage `finish` reads or writes. A folder's time changes with the names in it.
 _WATCHED = (
     "workflow/keys/*",
@@ -30,6 +31,19 @@ def mark_idle(targets: Iterable[str]) -> None:
     IDLE.mkdir(parents=True)
     for target in targets:
         (IDLE / target).touch()
+
+
+def leave_closing_lines(lines: Iterable[str]) -> None:
+    """For the last stage to print. The first has the planner loaded, and so finds them cheaply."""
+    _CLOSING_LINES.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
+
+
+def take_closing_lines() -> list[str]:
+    if not _CLOSING_LINES.exists():
+        return []
+    lines = _CLOSING_LINES.read_text(encoding="utf-8").splitlines()
+    _CLOSING_LINES.unlink()
+    return lines
 
 
 def mark_finished() -> None:

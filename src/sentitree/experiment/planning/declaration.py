@@ -19,6 +19,7 @@ from sentitree.core.settings.loading import (
 )
 from sentitree.core.settings.params import Params, RerunKind, Reruns
 from sentitree.core.settings.registry import Models
+from sentitree.core.settings.sources import EncoderSettings
 from sentitree.experiment.analysis.words import analysis_words
 from sentitree.experiment.planning import names
 from sentitree.experiment.planning.grid import grid_searches
@@ -123,6 +124,7 @@ def _lists(section: Any, name: str) -> bool:
 def _check_about(claim: Claim, place: str, models: Models) -> None:
     """A mistyped setting would differ in no two models, and leave the claim untested."""
     known = {"vectors", *(name for kind in models.values() for name in kind.model_fields)}
+    known |= {f"encoder.{name}" for name in EncoderSettings.model_fields}
     for name in claim.about:
         if name not in known:
             close = difflib.get_close_matches(name, known, n=1)
