@@ -85,7 +85,10 @@ def test_snakemake_says_what_it_reproduces_and_ends_with_the_matches(clone):
     assert len(trained_in(clone.run("snakemake", "model"))) == 1
     assert load(clone / "results/model").classes
     output = clone.run("snakemake", "--cores", "8", "all")
-    assert "2 runs to train: about" in output and "`dvc repro`, which takes minutes" in output
+    assert (
+        "2 runs to train: about" in output
+        and "from their records instead, use `dvc repro`" in output
+    )
     assert output.endswith("\n3 of 3 runs match their committed records.\n")
 
 

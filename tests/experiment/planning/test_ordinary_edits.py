@@ -117,4 +117,6 @@ def test_with_only_the_small_shapes_no_gain_from_depth_is_claimed(committed, pre
         row for row in committed.table("verdicts", folder) if row["claim"].startswith("Depth")
     ]
     assert about_depth and not any(row["verdict"].startswith("holds") for row in about_depth)
-    assert "on single words" not in (committed / folder / "README.md").read_text()
+    for row in committed.table("answers", folder):
+        if "single words" in row["question"]:  # it asks of the large nets
+            assert row["answer"].startswith("This study does not test it.")
