@@ -9,7 +9,6 @@ import typer
 from sentitree.cli.options import ModelFolder
 from sentitree.core.errors import InputError
 from sentitree.core.progress import note
-from sentitree.core.settings.loading import extends_main
 from sentitree.core.store.folders import MANIFEST, refuse_foreign_files, reserved
 from sentitree.core.store.keys import KEY
 from sentitree.core.store.records import SUFFIX, key_in
@@ -47,6 +46,8 @@ def _refuse_record(run: Path) -> None:
     if run.is_dir() or not re.fullmatch(KEY, key):
         return
     for record in sorted(Path("results").glob(f"**/records/{key}{SUFFIX}"), key=_depth):
+        from sentitree.core.settings.loading import extends_main  # the light install lacks YAML
+
         preset = record.parts[1] if _depth(record) > 3 else None
         store = Path("store", preset) if preset and not extends_main(preset) else Path("store")
         stored = store / "runs" / key
