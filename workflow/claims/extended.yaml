@@ -5,10 +5,12 @@
   source: ours, confirmatory
   tests: [spacy-deep beats spacy-flat on root]
   about: depth
+  question: Does depth help?
 - claim: On ordinary word vectors, one layer with an extra layer on each word beats four
   source: ours, confirmatory
   tests: [spacy-word-layer beats spacy-deep on root]
   about: word_layer_width
+  question: &instead Can an extra layer on each word take the place of depth?
 - claim: The extra layer on each word helps even without dropout on its output
   source: ours, confirmatory
   tests: [undropped-word-layer beats 1×366 on root]
@@ -21,16 +23,19 @@
   source: ours, confirmatory
   tests: [deep-word-layer beats word-layer on root]
   about: depth
+  question: Does depth add anything to that extra layer?
+- claim: The Tree-LSTM beats the BiLSTM on all sentences
+  source: ours, confirmatory
+  tests: [treelstm beats bilstm on root]
+  question: Does the tree help?
 - claim: The tree gains on reversed sentences
   source: ours, confirmatory
   tests: [treelstm beats bilstm on reversed, 1×366 beats balanced-flat on reversed]
   about: model
   breakdown: true
-- claim: The Tree-LSTM beats the BiLSTM on all sentences
-  source: ours, confirmatory
-  tests: [treelstm beats bilstm on root]
+  question: Does the tree help?
 
-# Exploratory: we tried these after seeing results.
+# Exploratory: not fixed before their runs, and mostly tried after seeing results.
 - claim: Depth helps on a part of word2vec's vectors
   source: ours, exploratory
   tests: [word2vec-4×174 beats word2vec-1×340 on root]
@@ -61,12 +66,12 @@
   tests: [word-layer beats 1×366 on root]
   about: word_layer_width
   breakdown: true
-- claim: Four layers beat one with an extra layer on each word
+- claim: One layer with an extra layer on each word beats four
   source: ours, exploratory
-  tests: [4×174 beats word-layer on root]
+  tests: [word-layer beats 4×174 on root]
   about: word_layer_width
   breakdown: true
-  question: Is depth needed?
+  question: *instead
 - claim: Depth helps on balanced trees too
   source: ours, exploratory
   tests: [balanced-deep beats balanced-flat on root]
@@ -79,24 +84,22 @@
 - claim: Depth adds to class biases that are fitted on dev
   source: ours, exploratory
   tests: [class_biases of 4×174 and 1×366]
-
 - claim: h1L beats its ReLU control
-  source: ours
+  source: ours, exploratory
   tests: [h1L beats h1nL on all, h1L beats h1nL on root]
 - claim: h1L is as good as RNTN on whole sentences
-  source: ours
+  source: ours, exploratory
   tests: [h1L is as good as rntn on root]
   question: Is a linear net enough for whole sentences?
 - claim: The deep net beats our averaging network
-  source: ours
+  source: ours, exploratory
   tests: [4×174 beats dan on root]
   breakdown: true
 - claim: The deep net beats our BiLSTM
-  source: ours
+  source: ours, exploratory
   tests: [4×174 beats bilstm on root]
   breakdown: true
-  question: Does the tree help?
 - claim: Training to the last epoch beats stopping early
-  source: ours
+  source: ours, exploratory
   tests: [all-epochs beats 1×50 on root]
   about: patience

@@ -7,7 +7,7 @@ encoder:
   precision: int8
 claims:
   - claim: The encoder's top layers add accuracy
-    source: ours
+    source: ours, exploratory
     tests:
       - twelve beats ten on root
       - twelve beats ten on binary

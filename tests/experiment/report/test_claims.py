@@ -69,6 +69,9 @@ def test_the_winner_comes_first_whichever_way_the_claim_points(grid, with_claims
 ANSWERS = {
     ("twin beats near",): "We can't tell. A faster net leads near by …, which could be luck.",
     ("twin beats 1×9", "twin beats near"): "In part. A faster net beats …. A faster net leads ….",
+    ("twin beats 1×9", "twin beats 1×9 on all"): (
+        f"Yes. A faster net beats the {ONE} by …. Its lead is … on all words and phrases (…)."
+    ),
     ("twin beats 1×9", "1×9 beats near"): "It depends. A faster net beats …. Near beats ….",
     ("1×9 beats twin", "near beats twin"): "Not as far as we can tell. A faster net beats ….",
     (
@@ -205,8 +208,8 @@ def test_claims_with_one_question_share_an_answer_that_names_their_vectors(tmp_p
     (row,) = rows_of(grid.study([claim | {"question": "Does it?"} for claim in claims]), "answers")
     assert row["answer"].startswith(reply)
     assert f" On made-up.vec, the {FOUR} beats " in row["answer"]
-    assert " On the word vectors of en_tiny, a " in row["answer"]
-    assert "On the word vectors of en_tiny: exploratory" in row["note"][0]
+    assert " On word vectors from spaCy's en_tiny, a " in row["answer"]
+    assert "On word vectors from spaCy's en_tiny: exploratory" in row["note"][0]
 
 
 def test_a_confirmatory_comparison_that_is_not_tested_yet_counts_in_holms_correction(with_claims):

@@ -1,5 +1,6 @@
 """The answers to the claims' questions. One template words them all."""
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from sentitree.core.settings.claims import CONFIRMATORY, OWN
@@ -60,7 +61,7 @@ def _answer(question: str, claims: list[JudgedClaim]) -> Answer:
     sentences = [_reply(outcomes, by_vectors)]
     for source, own in by_vectors.items():
         opening = f"On {source}, " if differ and source else ""
-        sentences += [_capitalised(opening + _sentence(outcome)) for outcome in own]
+        sentences += map(_capitalised, _sentences(own, opening))
     text = " ".join(dict.fromkeys(sentences))
 
     basis = []
@@ -101,30 +102,44 @@ def _standing(source: str) -> str:
     if source == CONFIRMATORY:
         return "confirmatory, stated before its runs"
     if source.endswith("exploratory"):
-        return "exploratory, asked after seeing results"
-    return {"ours": "our claim", OWN: "your own claim"}.get(source, f"a claim of {source}")
+        return "exploratory, and not yet confirmed on new runs"
+    return "your own claim" if source == OWN else f"a claim of {source}"
 
 
-def _sentence(outcome: ClaimOutcome) -> str:
+def _sentences(outcomes: list[ClaimOutcome], opening: str) -> Iterator[str]:
     """With the winner first, and the interval as that side's lead."""
-    if (found := outcome.difference) is None:
-        return f"{outcome.evidence}."
-    winner, loser = outcome.sides
-    if found.value < 0:
-        winner, loser, found = loser, winner, found._replace(value=-found.value)
-    size, low, high = (fixed(value, 1) for value in (found.value, *found.interval))
-    lead = f"by {size} points {_COUNTED[outcome.measure]} ({low} to {high})"
+    last_pair = None
+    for outcome in outcomes:
+        if (found := outcome.difference) is None:
+            last_pair = None
+            yield f"{opening}{outcome.evidence}."
+            continue
+        winner, loser = outcome.sides
+        if found.value < 0:
+            winner, loser, found = loser, winner, found._replace(value=-found.value)
+        size, low, high = (fixed(value, 1) for value in (found.value, *found.interval))
+        lead = f"{size} points {_COUNTED[outcome.measure]} ({low} to {high})"
+        caveat = _caveat(outcome, found)
+        if (winner, loser) == last_pair:
+            yield f"Its lead is {lead}{caveat}."
+        else:
+            yield f"{opening}{winner} {'leads' if caveat else 'beats'} {loser} by {lead}{caveat}."
+        last_pair = (winner, loser)
+
+
+def _caveat(outcome: ClaimOutcome, lead: Estimate) -> str:
+    """Empty where the lead is a clear win."""
     if outcome.relation == "equals" and outcome.verdict == "holds":
-        return f"{winner} leads {loser} {lead}, which is less than a point."
+        return ", which is less than a point"
     if outcome.verdict != "undecided":
-        return f"{winner} beats {loser} {lead}."
+        return ""
     if outcome.relation == "equals":
-        return f"{winner} leads {loser} {lead}, which may or may not be within a point."
+        return ", which may or may not be within a point"
     if outcome.is_turned_by_rate:
-        return f"{winner} leads {loser} {lead}, but a dropout rate that lost on dev reverses that."
-    if found.interval[0] > 0:  # but not after Holm's correction
-        return f"{winner} leads {loser} {lead}, which could be luck among all our comparisons."
-    return f"{winner} leads {loser} {lead}, which could be luck."
+        return ", but a dropout rate that lost on dev reverses that"
+    if lead.interval[0] > 0:  # but not after Holm's correction
+        return ", which could be luck among all our comparisons"
+    return ", which could be luck"
 
 
 def _capitalised(text: str) -> str:

@@ -30,7 +30,7 @@ def _depth_effect(study: Study) -> Iterator[ClaimOutcome]:
             f"{term.term}, root: {estimate_text(term.estimate)}",
             "depth_effect",
             term.estimate,
-            sides=("a net with twice the layers", "a net of the same size"),
+            sides=("a net with twice the layers", "a shallower net of the same size"),
             vectors=[term.vectors],
             has_one_seed=term.seeds == 1,
         )

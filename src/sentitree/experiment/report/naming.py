@@ -14,9 +14,9 @@ LINEAR_NETS = {
     "h2Lh1": "h1 is linear; h2 has a ReLU and passes up",
 }
 _KINDS_OF_VECTORS = {
-    "table": "the token table",
-    "encoder": "the states",
-    "spacy": "the word vectors",
+    "table": "word vectors from the language model {}",
+    "encoder": "the states of {}",
+    "spacy": "word vectors from spaCy's {}",
 }
 BASELINES = {
     "binb": "naive Bayes on words and pairs of words",
@@ -47,7 +47,7 @@ def spoken_vectors(source: str) -> str:
     parsed = VectorSource.parse(source)
     if parsed.kind not in _KINDS_OF_VECTORS:
         return source
-    return f"{_KINDS_OF_VECTORS[parsed.kind]} of {parsed.name.rpartition('/')[2]}"
+    return _KINDS_OF_VECTORS[parsed.kind].format(parsed.name.rpartition("/")[2])
 
 
 def settings_of(model: Row) -> Row:
