@@ -58,7 +58,7 @@ test-slow: $(INSTALLED)
 # For a CPU build of torch, give UV_OPTIONS="--torch-backend cpu". TESTS narrows the tests.
 test-lowest:
 	$(PYTHON) -m venv --clear .venv-lowest
-	.venv-lowest/bin/python -m pip install --quiet uv --constraint constraints.txt pytest pytest-xdist
+	.venv-lowest/bin/python -m pip install --quiet uv --constraint constraints.txt markdown-it-py pytest pytest-xdist
 	.venv-lowest/bin/uv pip install --quiet --python .venv-lowest $(UV_OPTIONS) \
 		--resolution lowest-direct --editable ".[context]"
 	PATH="$(CURDIR)/.venv-lowest/bin:$$PATH" NUMBA_CACHE_DIR="$(CURDIR)/.venv-lowest/numba" \

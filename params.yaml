@@ -121,7 +121,7 @@ downloads:
   files:
     sst:
       file: trainDevTestTrees_PTB.zip
-      urls: [https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip]
+      urls: ["https://nlp.stanford.edu/sentiment/trainDevTestTrees_PTB.zip"]
       sha256: 5c613a4f673fc74097d523a2c83f38e0cc462984d847b82c7aaf36b01cbbbfcc
     word2vec-google-news-300:
       file: word2vec-google-news-300.gz
@@ -132,6 +132,6 @@ downloads:
     word2vec-sample: # 43,981 of those, which NLTK publishes at length 1
       file: word2vec_sample.zip
       member: word2vec_sample/pruned.word2vec.txt
-      urls: [https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/models/word2vec_sample.zip]
+      urls: ["https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/models/word2vec_sample.zip"]
       sha256: 4403cec2c88240cfc6365b04809a242b5023bae314fbc4ed8784adddd4990a94
       scale: 3
