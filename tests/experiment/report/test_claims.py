@@ -98,7 +98,7 @@ def test_a_lead_that_fails_holms_correction_says_so(with_claims):
     assert alone["answer"].startswith("Yes.")
     (among_many,) = rows_of(with_claims(asking(*["twin beats fair"] * 30)), "answers")
     assert among_many["low"] > 0
-    assert among_many["answer"].endswith("which could be luck among all our comparisons.")
+    assert among_many["answer"].endswith("which could be luck, given how many comparisons we make.")
 
 
 def test_an_answer_says_what_really_differs_and_where_a_side_has_one_seed(with_claims):

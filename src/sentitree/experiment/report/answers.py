@@ -26,7 +26,7 @@ _COUNTED = {
     "root": "on sentences",
     "binary": "on telling positive sentences from negative ones",
     "all": "on all words and phrases",
-    "reversed": "on sentences that mean the opposite of their words' sum",
+    "reversed": "on sentences whose words alone suggest the opposite sentiment",
     "words": "on single words",
     "phrases": "on phrases of two words or more",
 }
@@ -138,7 +138,7 @@ def _caveat(outcome: ClaimOutcome, lead: Estimate) -> str:
     if outcome.is_turned_by_rate:
         return ", but a dropout rate that lost on dev reverses that"
     if lead.interval[0] > 0:  # but not after Holm's correction
-        return ", which could be luck among all our comparisons"
+        return ", which could be luck, given how many comparisons we make"
     return ", which could be luck"
 
 

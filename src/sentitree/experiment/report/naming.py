@@ -18,6 +18,10 @@ _KINDS_OF_VECTORS = {
     "encoder": "the states of {}",
     "spacy": "word vectors from spaCy's {}",
 }
+_VECTOR_FILES = {
+    "word2vec-google-news-300": "word vectors from word2vec",
+    "word2vec-sample": "a part of word2vec's word vectors",
+}
 BASELINES = {
     "binb": "naive Bayes on words and pairs of words",
     "vecavg": "the mean of a phrase's word vectors",
@@ -46,7 +50,7 @@ def spoken(model: Row) -> str:
 def spoken_vectors(source: str) -> str:
     parsed = VectorSource.parse(source)
     if parsed.kind not in _KINDS_OF_VECTORS:
-        return source
+        return _VECTOR_FILES.get(source, source)
     return _KINDS_OF_VECTORS[parsed.kind].format(parsed.name.rpartition("/")[2])
 
 
