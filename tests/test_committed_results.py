@@ -79,7 +79,7 @@ def test_the_readme_gives_the_studys_answers():
 def test_the_readmes_sentences_give_the_tables_figures():
     text = " ".join((REPOSITORY / "README.md").read_text().split())
     claims = rows_of(EXTENDED / "claims_on_folds.csv")
-    (layer,) = (row for row in claims if row["first"] == "word-layer")
+    (layer,) = (row for row in claims if (row["first"], row["second"]) == ("word-layer", "1×366"))
     biases = rows_of(EXTENDED / "class_biases.csv")[0]
     gains = (float(row["difference"]) for row in (layer, biases))
     assert "by {:.1f} points, and class biases tuned on dev by {:.1f}.".format(*gains) in text

@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset contextual. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 3d63b2229f4aaca0
+# The key of these settings, their claims, the data and the models: 4bda8023472b312d
 title: Trees on the states of roberta-base
 see_also: [extended, contextual, large]
 extends_main: false

@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset extended. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 1b0efdaf9128bd8b
+# The key of these settings, their claims, the data and the models: 025b813e4889a39e
 title: 'The extended study: what depth and trees are worth'
 see_also: [contextual, large]
 extends_main: true
@@ -255,12 +255,12 @@ variants:
     seeds: 3
     like: 4×174
     change: {model: balanced-drnn, patience: 10}
-    title: a net of four layers on balanced trees
+    title: a net of four layers on balanced trees that ignore grammar
   balanced-flat:
     seeds: 3
     like: 1×366
     change: {model: balanced-drnn, patience: 10}
-    title: one layer on balanced trees
+    title: one layer on balanced trees that ignore grammar
   untied:
     seeds: 3
     like: 1×340
@@ -330,10 +330,45 @@ variants:
       vectors: word2vec-sample
       dropout: [0.1, 0.3, 0.5]
     title: a net of four layers
+  undropped-word-layer:
+    seeds: 1
+    like: word-layer
+    change: {word_layer_dropout: 0}
+    title: one layer with an extra layer on each word, whose output has no dropout
+  deep-word-layer:
+    seeds: 1
+    like: word-layer
+    change: {depth: 4, width: 154}
+    title: a net of four layers with an extra layer on each word
+  spacy-flat:
+    seeds: 2
+    finalists: 2
+    like: 1×366
+    change:
+      vectors: spacy:en_core_web_lg
+      dropout: [0.1, 0.3, 0.5]
+    title: a net of one layer
+  spacy-deep:
+    seeds: 2
+    finalists: 2
+    like: 4×174
+    change:
+      vectors: spacy:en_core_web_lg
+      dropout: [0.1, 0.3, 0.5]
+    title: a net of four layers
+  spacy-word-layer:
+    seeds: 2
+    finalists: 2
+    like: word-layer
+    change:
+      vectors: spacy:en_core_web_lg
+      dropout: [0.1, 0.3, 0.5]
+    title: one layer with an extra layer on each word
 folds:
   models: [1×50, 2×45, runner-up, 3×40, 1×67, 1×340, 1×366, 3×200, no-dropout, 4×174,
     5×157, word-layer, h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL, binb, vecavg, rnn,
-    mvrnn, rntn, dcnn, paragraph-vectors, treelstm]
+    mvrnn, rntn, dcnn, paragraph-vectors, treelstm, bilstm, balanced-flat, undropped-word-layer,
+    deep-word-layer, spacy-flat, spacy-deep, spacy-word-layer]
   seeds: 3
   seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, no-dropout: 5, 4×174: 5}
 two_class:

@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset large. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 8f4e00470d8e5901
+# The key of these settings, their claims, the data and the models: f6e1b8dbad28d987
 title: Trees on the states of roberta-large
 see_also: [extended, contextual, large]
 extends_main: false

@@ -1,5 +1,5 @@
 # The settings that made these results, with the preset sentiment. The pipeline writes this file.
-# The key of these settings, their claims, the data and the models: 51397fcff7640faf
+# The key of these settings, their claims, the data and the models: ce82a83ed5216a93
 title: The ready model, on twelve, ten or eight layers of roberta-base
 see_also: [contextual]
 extends_main: false
@@ -81,7 +81,7 @@ folds: null
 two_class: null
 claims:
 - claim: The encoder's top layers add accuracy
-  source: ours
+  source: ours, exploratory
   tests: [twelve beats ten on root, twelve beats ten on binary, twelve beats eight
       on root, twelve beats eight on binary]
 analyses: null

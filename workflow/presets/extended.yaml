@@ -18,12 +18,12 @@ variants:
     change: {width: 322, word_layer_width: 300} # as many weights as 1×366 and 4×174
     seeds: 3
   balanced-deep: # an epoch costs six times as much, so these two stop sooner
-    title: a net of four layers on balanced trees
+    title: a net of four layers on balanced trees that ignore grammar
     like: 4×174
     change: {model: balanced-drnn, patience: 10}
     seeds: 3
   balanced-flat:
-    title: one layer on balanced trees
+    title: one layer on balanced trees that ignore grammar
     like: 1×366
     change: {model: balanced-drnn, patience: 10}
     seeds: 3
@@ -49,32 +49,30 @@ variants:
   word2vec-3×200: {title: a net of three layers, like: 3×200, change: *word2vec, seeds: 3}
   word2vec-4×174: {title: a net of four layers, like: 4×174, change: *word2vec, seeds: 3}
 
-  # The confirmatory claims also need these variants, and the folds below, at these seeds. They are
-  # not trained yet, but for a few of the BiLSTM's runs, whose records `prune` would remove.
-  # To train them, install spaCy's en_core_web_lg and take the # away.
-  # undropped-word-layer:
-  #   title: one layer with an extra layer on each word, whose output has no dropout
-  #   like: word-layer
-  #   change: {word_layer_dropout: 0}
-  #   seeds: 1 # its claims are judged on folds 1 to 4
-  # deep-word-layer:
-  #   title: a net of four layers with an extra layer on each word
-  #   like: word-layer
-  #   change: {depth: 4, width: 154} # the same size again
-  #   seeds: 1
-  # spacy-flat:
-  #   title: a net of one layer
-  #   like: 1×366
-  #   change: &spacy {vectors: "spacy:en_core_web_lg", dropout: [0.1, 0.3, 0.5]}
-  #   seeds: 2
-  #   finalists: 2
-  # spacy-deep: {title: a net of four layers, like: 4×174, change: *spacy, seeds: 2, finalists: 2}
-  # spacy-word-layer:
-  #   title: one layer with an extra layer on each word
-  #   like: word-layer
-  #   change: *spacy
-  #   seeds: 2
-  #   finalists: 2
+  # For the confirmatory claims. The last three need spaCy's en_core_web_lg to train.
+  undropped-word-layer:
+    title: one layer with an extra layer on each word, whose output has no dropout
+    like: word-layer
+    change: {word_layer_dropout: 0}
+    seeds: 1 # its claims are judged on folds 1 to 4
+  deep-word-layer:
+    title: a net of four layers with an extra layer on each word
+    like: word-layer
+    change: {depth: 4, width: 154} # the same size again
+    seeds: 1
+  spacy-flat:
+    title: a net of one layer
+    like: 1×366
+    change: &spacy {vectors: "spacy:en_core_web_lg", dropout: [0.1, 0.3, 0.5]}
+    seeds: 2
+    finalists: 2
+  spacy-deep: {title: a net of four layers, like: 4×174, change: *spacy, seeds: 2, finalists: 2}
+  spacy-word-layer:
+    title: one layer with an extra layer on each word
+    like: word-layer
+    change: *spacy
+    seeds: 2
+    finalists: 2
 
 # Models to train again at their chosen settings, on other trees.
 folds:
@@ -82,8 +80,8 @@ folds:
     1×50, 2×45, runner-up, 3×40, 1×67, 1×340, 1×366, 3×200, no-dropout, 4×174, 5×157, word-layer,
     h1Lh1, h1nLh1, h2nLh1, h2Lh1, h1L, h1nL,
     binb, vecavg, rnn, mvrnn, rntn, dcnn, paragraph-vectors, treelstm,
-    # bilstm, balanced-flat, undropped-word-layer, deep-word-layer,
-    # spacy-flat, spacy-deep, spacy-word-layer,
+    bilstm, balanced-flat, undropped-word-layer, deep-word-layer,
+    spacy-flat, spacy-deep, spacy-word-layer,
   ]
   seeds: 3
   seeds_of: {1×340: 5, 1×366: 5, 3×200: 5, no-dropout: 5, 4×174: 5}

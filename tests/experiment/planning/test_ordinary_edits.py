@@ -49,7 +49,7 @@ def test_a_renamed_control_is_an_error_where_folds_name_it_and_else_an_untested_
     plan = committed.plan(preset="extended", records="reuse")
     assert plan.runs.to_train == {}
     missing = [test.missing for claim in plan.study.claims for test in claim.tests if test.missing]
-    assert missing.count("word-layer is not in this study") == 3
+    assert missing.count("word-layer is not in this study") == 7
     assert [model.family for model in plan.study.models if model.name == "extra"] == ["variant"]
 
 

@@ -8,6 +8,7 @@ from experiment.report.made_up import PAPERS, Grid, changed, random_splits, rows
 from scipy.stats import ttest_1samp
 
 from sentitree.core.settings.claims import CONFIRMATORY
+from sentitree.experiment.report.answers import answers_of
 from sentitree.experiment.report.estimates.comparisons import on_the_folds
 from sentitree.nets.training.stored import StoredModel
 
@@ -107,6 +108,13 @@ def test_an_answer_says_what_really_differs_and_where_a_side_has_one_seed(with_c
     assert "twin and near differ in dropout (0.3 and 0.1), step (0.5 and 0.01)." in pair
     assert "one seed" in pair and "one seed" in depth
     assert figure.endswith("twin and 4×9 differ in step (0.5 and 0.01).")
+
+
+def test_an_answer_links_a_table_that_has_all_its_numbers(with_claims):
+    one, two = answers_of(
+        with_claims(asking("twin beats 1×9"), asking("twin beats 1×9", "4×9 beats 1×9"))
+    )
+    assert (one.table, two.table) == ("claims", "verdicts")
 
 
 UNTESTED = [

@@ -119,7 +119,7 @@ def test_without_records_folds_and_controls_are_left_out(earlier):
     params = planned(earlier).params
     assert params.folds is None and params.two_class is None
     assert "untied" not in params.variants and len(params.baselines.models) == 1
-    assert planned(earlier, "extended").params.folds.models == ["binb"]
+    assert planned(earlier, "extended").params.folds.models == ["binb", "bilstm"]
 
 
 def test_dormant_folds_go_even_where_no_key_has_moved(earlier):

@@ -75,8 +75,9 @@ def _answer(question: str, claims: list[JudgedClaim]) -> Answer:
     basis += dict.fromkeys(f"{note}." for note in notes)
     if any(outcome.has_one_seed for outcome in outcomes):
         basis.append("A model has one seed, so the interval leaves out its seed noise.")
-    first = outcomes[0]
-    return Answer(question, text, " ".join(basis), first.table, first.difference, vectors)
+    tables = {outcome.table for outcome in outcomes}
+    table = tables.pop() if len(tables) == 1 else "verdicts"  # which has the numbers of them all
+    return Answer(question, text, " ".join(basis), table, outcomes[0].difference, vectors)
 
 
 def _vectors_of(outcomes: list[ClaimOutcome]) -> str:
