@@ -42,14 +42,15 @@ def test_every_control_of_the_extended_study_follows_an_edit_to_the_epochs(commi
 def test_a_renamed_control_is_an_error_where_folds_name_it_and_else_an_untested_claim(committed):
     preset = committed / "workflow/presets/extended.yaml"
     rewrite(preset, "  word-layer:", "  extra:")
+    rewrite(preset, "like: word-layer", "like: extra")
     with pytest.raises(InputError, match=r"extended\.yaml: folds: word-layer is not in the study"):
         committed.plan(preset="extended", records="reuse")
 
-    rewrite(preset, "word-layer", "extra")
+    rewrite(preset, " word-layer,", " extra,")
     plan = committed.plan(preset="extended", records="reuse")
     assert plan.runs.to_train == {}
     missing = [test.missing for claim in plan.study.claims for test in claim.tests if test.missing]
-    assert missing.count("word-layer is not in this study") == 7
+    assert missing.count("word-layer is not in this study") == 4
     assert [model.family for model in plan.study.models if model.name == "extra"] == ["variant"]
 
 
