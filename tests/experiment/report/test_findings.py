@@ -19,7 +19,7 @@ def test_the_answer_on_depth_follows_the_regression(tmp_path, deep, flat, reply)
     assert answer.question == "Does depth help?"
     assert answer.answer.startswith(reply)
     assert (answer.estimate, answer.low, answer.high) == (row.estimate, row.low, row.high)
-    assert ("A net of the same size beats" in answer.answer) == (reply == "No")
+    assert ("A shallower net of the same size beats" in answer.answer) == (reply == "No")
 
 
 def test_the_terms_are_those_of_the_grid(study):

@@ -171,8 +171,7 @@ def test_claims_compare_the_right_runs(grid):
     assert [row["source"] for row in table] == [
         "Irsoy and Cardie 2014",
         *["Xu and Wang"] * 2,
-        *["ours, exploratory"] * 2,
-        *["ours"] * 3,
+        *["ours, exploratory"] * 5,
     ]
     assert table[2]["difference"] == close_to(
         StoredModel(narrow.runs[0]).scores["test"]["all"] - 80
